@@ -1,0 +1,129 @@
+import Synchronization
+
+/// What a run of single-input operators shares: whether it is over, whether it is paused, and
+/// what to clean up.
+///
+/// Sources own sinks, sinks own their subscription, and a subscription owns its children and
+/// clean-ups. Nothing points back, so a chain that nobody can send to is simply freed. A clean-up
+/// must keep it so, by not holding a sink for longer than the source would.
+@usableFromInline
+final class Subscription: Link, Disposable, @unchecked Sendable {  // Safe: `lock` guards the vars.
+  @inlinable static var closedBit: UInt8 { 1 }
+  @inlinable static var disposedBit: UInt8 { 2 }
+
+  @usableFromInline let flags = Atomic<UInt8>(0)
+  private let lock = Lock()
+  @usableFromInline let valve: Valve?
+  /// Most subscriptions have one clean-up. Further ones are children.
+  @exclusivity(unchecked) private var cleanUp: (() -> Void)?
+  @exclusivity(unchecked) private var children = LinkedList<Subscription>()
+
+  @usableFromInline init(valve: Valve? = nil) { self.valve = valve }
+
+  /// The source must send no more, and has been released. Queued events still count.
+  @inlinable var isClosed: Bool { flags.load(ordering: .acquiring) != 0 }
+
+  /// Closed, and queued events no longer count.
+  @inlinable var isDisposed: Bool { flags.load(ordering: .acquiring) & Self.disposedBit != 0 }
+
+  /// Whether a source that can wait should call `whenReady` rather than send.
+  @inlinable var isPaused: Bool { valve?.isPaused ?? false }
+
+  /// Releases the source. Returns true for the one call that did so.
+  @usableFromInline @discardableResult func close() -> Bool { end(Self.closedBit) }
+
+  @usableFromInline func dispose() { end(Self.closedBit | Self.disposedBit) }
+
+  /// Runs `action` when the subscription closes, or now if it has. Clean-ups run in order.
+  @usableFromInline func onClose(_ action: @escaping () -> Void) {
+    let isKept = lock.withLock {
+      guard !isClosed else { return false }
+      if cleanUp == nil && children.isEmpty {
+        cleanUp = action
+      } else {
+        let holder = Subscription()
+        holder.cleanUp = action
+        children.append(holder)
+      }
+      return true
+    }
+    if !isKept { action() }
+  }
+
+  /// A subscription for an input that may end before this one does, and pauses with it.
+  @inlinable func makeChild() -> Child { makeChild(valve: valve) }
+
+  /// A subscription for an input that may end before this one does, and pauses with `valve`.
+  @usableFromInline func makeChild(valve: Valve?) -> Child {
+    let child = Subscription(valve: valve)
+    lock.withLock {
+      if isClosed {
+        child.flags.store(Self.closedBit | Self.disposedBit, ordering: .relaxed)
+      } else {
+        children.append(child)
+      }
+    }
+    return Child(parent: self, subscription: child)
+  }
+
+  /// Runs `source` once this is no longer paused, on the scheduler of `subscribe(on:)` if
+  /// there is one, and else on the thread that made room. It does not run once this has closed.
+  @usableFromInline func whenReady(_ source: @escaping () -> Void) {
+    whenReadyOrClosed(behind: valve) { [self] in
+      guard !isClosed else { return }
+      if let valve { valve.resume(source) } else { source() }
+    }
+  }
+
+  /// Runs `action` exactly once: when every valve from `valve` down is open, or this has closed.
+  @usableFromInline func whenReadyOrClosed(behind valve: Valve?, _ action: @escaping () -> Void) {
+    while !isClosed, let blocker = valve?.firstClosed {
+      let wait = makeChild(valve: nil)
+      let waiter = Valve.Waiter(resume: wait.dispose)
+      guard blocker.add(waiter) else {
+        wait.dispose()
+        continue
+      }
+      return wait.subscription.onClose { [self] in
+        blocker.remove(waiter)
+        whenReadyOrClosed(behind: valve, action)
+      }
+    }
+    action()
+  }
+
+  @discardableResult private func end(_ bits: UInt8) -> Bool {
+    let before = flags.load(ordering: .acquiring)
+    guard before == 0 else {
+      if before & bits != bits { flags.store(bits, ordering: .releasing) }
+      return false
+    }
+    let isFirst = lock.withLock {
+      let before = flags.load(ordering: .relaxed)
+      if before & bits != bits { flags.store(bits, ordering: .releasing) }
+      return before == 0
+    }
+    guard isFirst else { return false }
+    // Once closed, nobody else touches the clean-up or the children.
+    cleanUp.take()?()
+    while let child = children.popFirst() { child.dispose() }
+    return true
+  }
+
+  fileprivate func remove(_ child: Subscription) {
+    lock.withLock { if !isClosed { children.remove(child) } }
+  }
+}
+
+/// An operator's hold on the subscription of one of its inputs.
+@usableFromInline
+struct Child: Sendable {
+  @usableFromInline let parent: Subscription
+  @usableFromInline let subscription: Subscription
+
+  /// Ends the input, and takes it out of its parent in constant time.
+  @usableFromInline func dispose() {
+    parent.remove(subscription)
+    subscription.dispose()
+  }
+}

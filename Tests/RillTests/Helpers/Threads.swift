@@ -1,0 +1,43 @@
+import Dispatch
+import Foundation
+import Testing
+
+/// The stack that the contract's limits are stated for.
+let smallStack = 512 * 1024
+
+/// Runs each body on a thread of its own with a small stack, and waits for them all.
+///
+/// A body that does not return is a failure after `seconds`, so a deadlock cannot hang the suite.
+/// The wait suspends, so that it takes no thread from the tests that run beside it. Check results
+/// after the call: an expectation on one of these threads belongs to no test.
+func onThreads(
+  _ count: Int = 1, within seconds: Int = 120, sourceLocation: SourceLocation = #_sourceLocation,
+  _ body: @escaping @Sendable (_ index: Int) -> Void
+) async {
+  let group = DispatchGroup()
+  for index in 0..<count {
+    group.enter()
+    let thread = Thread {
+      body(index)
+      group.leave()
+    }
+    thread.stackSize = smallStack
+    thread.start()
+  }
+  let finished = await withCheckedContinuation { continuation in
+    Thread.detachNewThread {
+      continuation.resume(returning: group.wait(timeout: .now() + .seconds(seconds)) == .success)
+    }
+  }
+  #expect(finished, "still running after \(seconds) s", sourceLocation: sourceLocation)
+}
+
+/// Runs `body` on a thread with a small stack and returns its result, or nil after a time-out.
+@discardableResult
+func onSmallStack<Result: Sendable>(
+  sourceLocation: SourceLocation = #_sourceLocation, _ body: @escaping @Sendable () -> Result
+) async -> Result? {
+  let result = Shared<Result?>(nil)
+  await onThreads(sourceLocation: sourceLocation) { _ in result.value = body() }
+  return result.value
+}

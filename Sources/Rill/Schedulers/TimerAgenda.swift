@@ -1,0 +1,60 @@
+import Dispatch
+
+/// An agenda on real time, woken by one dispatch timer however much work waits.
+final class TimerAgenda: Agenda, @unchecked Sendable {  // Safe: `alarm` is locked.
+  private struct Alarm {
+    /// Made when first needed, since many schedulers never delay anything.
+    var timer: (any DispatchSourceTimer)?
+    var setFor: ClosedRange<Duration>?
+  }
+
+  static var now: Duration { .nanoseconds(DispatchTime.now().uptimeNanoseconds) }
+
+  private let queue: DispatchQueue
+  private let gate: Gate?
+  private let alarm = Locked(Alarm())
+
+  /// Due work runs on `queue`, and inside `gate` if there is one.
+  init(queue: DispatchQueue, gate: Gate? = nil) {
+    self.queue = queue
+    self.gate = gate
+  }
+
+  deinit { alarm.withLock { $0.timer?.cancel() } }
+
+  /// The timer is only ever brought forward. After a cancellation it fires for nothing, which is
+  /// far cheaper than a system call for each value that `debounce` sees.
+  override func wakeUpDidChange() {
+    alarm.withLock { alarm in
+      guard let wanted = nextWakeUp else { return }
+      if let set = alarm.setFor, set.upperBound <= wanted.upperBound { return }
+      alarm.setFor = wanted
+      let timer = alarm.timer ?? DispatchSource.makeTimerSource(queue: queue)
+      timer.schedule(
+        deadline: .now() + Self.interval(wanted.lowerBound - Self.now),
+        leeway: Self.interval(wanted.upperBound - wanted.lowerBound))
+      guard alarm.timer == nil else { return }
+      alarm.timer = timer
+      timer.setEventHandler { [weak self] in self?.fire() }
+      timer.activate()
+    }
+  }
+
+  private func fire() {
+    // Work that falls due meanwhile waits for the next firing, so the queue's other work gets in.
+    let limit = Self.now
+    while let due = takeFirst(dueBy: limit) {
+      if let gate { gate.run { due.run(at: Self.now) } } else { due.run(at: Self.now) }
+    }
+    alarm.withLock { $0.setFor = nil }
+    wakeUpDidChange()
+  }
+
+  /// Rounds up, so that the timer is not early. `Int` has 32 bits on some watches.
+  private static func interval(_ duration: Duration) -> DispatchTimeInterval {
+    let (seconds, attoseconds) = duration.clampedInterval.components
+    let nanoseconds = seconds * 1_000_000_000 + (attoseconds + 999_999_999) / 1_000_000_000
+    if let exact = Int(exactly: nanoseconds) { return .nanoseconds(exact) }
+    return .milliseconds(Int(clamping: nanoseconds / 1_000_000))
+  }
+}

@@ -68,7 +68,10 @@ final class Subscription: Link, Disposable, @unchecked Sendable {  // Safe: `loc
 
   /// Runs `source` once this is no longer paused, on the scheduler of `subscribe(on:)` if
   /// there is one, and else on the thread that made room. It does not run once this has closed.
-  @usableFromInline func whenReady(_ source: @escaping () -> Void) {
+  @inlinable func whenReady(_ source: @escaping () -> Void) { whenReady(behind: valve, source) }
+
+  /// `whenReady`, for a source that sends through a valve of its own.
+  @usableFromInline func whenReady(behind valve: Valve?, _ source: @escaping () -> Void) {
     whenReadyOrClosed(behind: valve) { [self] in
       guard !isClosed else { return }
       if let valve { valve.resume(source) } else { source() }
@@ -90,6 +93,27 @@ final class Subscription: Link, Disposable, @unchecked Sendable {  // Safe: `loc
       }
     }
     action()
+  }
+
+  /// Returns when every valve from `valve` down is open, this has closed, or the task is cancelled.
+  @usableFromInline nonisolated(nonsending) func ready(behind valve: Valve?) async {
+    guard valve?.isPaused == true else { return }
+    let wait = makeChild(valve: nil)
+    await withTaskCancellationHandler {
+      await withCheckedContinuation { continuation in
+        wait.subscription.whenReadyOrClosed(behind: valve) { continuation.resume() }
+      }
+    } onCancel: {
+      wait.dispose()
+    }
+    wait.dispose()
+  }
+
+  /// A child for somebody else to hold and end. It takes itself out of this one when it closes.
+  @usableFromInline func makeDependent(valve: Valve?) -> Subscription {
+    let child = makeChild(valve: valve).subscription
+    child.onClose { [weak self, unowned child] in self?.remove(child) }
+    return child
   }
 
   @discardableResult private func end(_ bits: UInt8) -> Bool {

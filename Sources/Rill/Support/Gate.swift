@@ -79,9 +79,29 @@ final class Gate: Valve, @unchecked Sendable {  // Safe: `lock` guards `backlog`
       enqueueQuietly { _ = change() }
       return nil
     }
-    // Nobody can queue work while we hold the lock, so there is nothing to drain.
-    defer { state.store(Gate.free, ordering: .releasing) }
+    defer { releaseLocked() }
     return change()
+  }
+
+  /// Undoes a `claim()` under the same hold of `lock`, during which nobody could queue work.
+  @inlinable @inline(__always) func releaseLocked() { state.store(Gate.free, ordering: .releasing) }
+
+  /// What a sender was given under `lock`.
+  @usableFromInline
+  enum Turn {
+    case now
+    case queued(Ticket?)
+  }
+
+  /// Acts on a turn after the lock: does the work and leaves, or waits if the gate is flooded.
+  @inlinable @inline(__always) func take(_ turn: Turn?, _ work: () -> Void) {
+    switch turn {
+    case .now:
+      work()
+      leave()
+    case .queued(let ticket?): awaitRoom(ticket)
+    case .queued(nil), nil: break
+    }
   }
 
   /// For the owner: runs `work` on the owning thread, once that has left the gate.
@@ -102,13 +122,7 @@ final class Gate: Valve, @unchecked Sendable {  // Safe: `lock` guards `backlog`
   }
 
   @usableFromInline func runContended(_ work: @escaping () -> Void) {
-    let (isOwner, ticket) = lock.withLock { claim() ? (true, nil) : (false, enqueue(work)) }
-    if isOwner {
-      work()
-      leave()
-    } else if let ticket {
-      awaitRoom(ticket)
-    }
+    take(lock.withLock { claim() ? .now : .queued(enqueue(work)) }, work)
   }
 
   @usableFromInline func claimOrContend() -> Bool {

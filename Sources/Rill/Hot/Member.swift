@@ -1,0 +1,44 @@
+import Synchronization
+
+/// One subscriber of a subject.
+@usableFromInline
+final class Member<Value: Sendable, Failure: Error>: Link {
+  @usableFromInline let sink: Sink<Value, Failure>
+  /// Holds live events back during the replay. The subject's sender drops it once it is free.
+  @usableFromInline @exclusivity(unchecked) var catchUp: Gate?
+  /// Whether the subject is waiting for this subscriber to have room.
+  @usableFromInline let isAwaited = Atomic<Bool>(false)
+
+  @inlinable init(_ sink: Sink<Value, Failure>) { self.sink = sink }
+
+  /// Call before joining, and follow with `replay`.
+  @inlinable func holdBackLiveEvents() {
+    let gate = Gate()
+    _ = gate.tryEnter()
+    catchUp = gate
+  }
+
+  /// Sends `values`, then the live events that came meanwhile.
+  @inlinable func replay(_ values: consuming RingBuffer<Value>) {
+    let gate = catchUp
+    for value in consume values {
+      if sink.isClosed { break }
+      sink.send(value)
+    }
+    gate?.leave()
+  }
+
+  @inlinable @inline(__always) func send(_ value: Value) {
+    if catchUp == nil { sink.send(value) } else { sendWhileCatchingUp(value) }
+  }
+
+  @inlinable @inline(never) func sendWhileCatchingUp(_ value: Value) {
+    if let catchUp, !catchUp.isFree { return catchUp.run { [sink] in sink.send(value) } }
+    catchUp = nil
+    sink.send(value)
+  }
+
+  @inlinable func finish(_ failure: Failure?) {
+    if let catchUp { catchUp.run { [sink] in sink.finish(failure) } } else { sink.finish(failure) }
+  }
+}

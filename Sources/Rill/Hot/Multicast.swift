@@ -1,0 +1,73 @@
+extension SignalSource {
+  /// Prepares to share one subscription, with no replay. Nothing starts until it is connected.
+  @inlinable public func publish() -> MulticastConnection<Value, Failure> { multicast(Subject()) }
+
+  /// Prepares to share one subscription through `subject`. Nothing starts until it is connected.
+  @inlinable
+  public func multicast(_ subject: some SubjectProtocol<Value, Failure>) -> MulticastConnection<
+    Value, Failure
+  > {
+    MulticastConnection(signal, through: subject)
+  }
+
+  /// Subscribes now, and gives every subscriber all the events so far, then the later ones.
+  ///
+  /// ```text
+  /// source  -a-b-----c-|
+  /// joins        ^
+  /// gets    -----(ab)c-|
+  /// ```
+  ///
+  /// The source is held until it ends, with or without subscribers.
+  @inlinable public func replay() -> Signal<Value, Failure> { replaying(capacity: .max) }
+
+  /// Subscribes now, and gives every subscriber the last value so far, then the later events.
+  ///
+  /// ```text
+  /// source  -a-b---c-|
+  /// joins        ^
+  /// gets    -----b-c-|
+  /// ```
+  ///
+  /// The source is held until it ends, with or without subscribers.
+  @inlinable public func replayLast() -> Signal<Value, Failure> { replaying(capacity: 1) }
+
+  /// Subscribes at the first subscriber, and gives every subscriber all the events.
+  ///
+  /// ```text
+  /// first   ^-a-b-----c-|
+  /// second        ^
+  /// gets    ------(ab)c-|
+  /// ```
+  ///
+  /// The source is then held until it ends, with or without subscribers.
+  @inlinable public func replayLazily() -> Signal<Value, Failure> {
+    let connection = multicast(ReplaySubject())
+    return Signal(source: { sink in
+      connection.signal.start(sink)
+      connection.connect()
+    })
+  }
+
+  @inlinable func replaying(capacity: Int) -> Signal<Value, Failure> {
+    let connection = multicast(ReplaySubject(capacity: capacity))
+    connection.connect()
+    return connection.signal
+  }
+}
+
+extension Signal {
+  /// Calls `start` once, on `scheduler`, at the first subscriber, and replays all that it sends.
+  @inlinable public static func startLazily(
+    on scheduler: some Scheduler, _ start: @escaping @Sendable (Subscriber<Value, Failure>) -> Void
+  ) -> Self {
+    Signal(start).subscribe(on: scheduler).replayLazily()
+  }
+
+  /// Schedules `start` now, once, on `scheduler`, and replays all that it sends.
+  @inlinable public static func startEagerly(
+    on scheduler: some Scheduler, _ start: @escaping @Sendable (Subscriber<Value, Failure>) -> Void
+  ) -> Self {
+    Signal(start).subscribe(on: scheduler).replay()
+  }
+}

@@ -1,0 +1,50 @@
+/// Shares one subscription to a source through a subject. It subscribes at most once, ever.
+public final class MulticastConnection<Value: Sendable, Failure: Error>: SignalSource {
+  /// The shared events. Subscribing to this does not connect.
+  public let signal: Signal<Value, Failure>
+
+  @usableFromInline let feed: Subscription
+  /// Taken by the first `connect`, so that afterwards only the source holds the subject.
+  @usableFromInline let start: Locked<(() -> Void)?>
+
+  @inlinable init(
+    _ source: Signal<Value, Failure>, through subject: some SubjectProtocol<Value, Failure>
+  ) {
+    let feed = subject.feed()
+    self.feed = feed
+    signal = subject.signal
+    start = Locked { source.start(.forwarding(to: subject, feed)) }
+  }
+
+  @inlinable deinit {
+    // A user's subject would otherwise keep the unused feed for as long as it lives.
+    if start.withLock({ $0 != nil }) { feed.dispose() }
+  }
+
+  /// Subscribes to the source, the first time it is called.
+  ///
+  /// - Returns: The one connection. Disposing it releases the source for good, and sends no event.
+  @inlinable @discardableResult public func connect() -> any Disposable {
+    start.withLock { $0.take() }?()
+    return feed
+  }
+
+  /// A signal that connects at its first subscriber, and disconnects when its last one leaves.
+  ///
+  /// It does not connect again. For that, use `share(replay:)`.
+  @inlinable public func autoconnect() -> Signal<Value, Failure> {
+    let subscribers = Locked(0)
+    return Signal(source: { [self] sink in
+      subscribers.withLock { $0 += 1 }
+      sink.subscription.onClose { [feed] in
+        let isLast = subscribers.withLock { count in
+          count -= 1
+          return count == 0
+        }
+        if isLast { feed.dispose() }
+      }
+      signal.start(sink)
+      connect()
+    })
+  }
+}

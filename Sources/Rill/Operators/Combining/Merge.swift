@@ -1,0 +1,37 @@
+extension Signal {
+  /// Sends the values of all signals as they come. They are subscribed to in order.
+  ///
+  /// ```text
+  /// first   -a---c|
+  /// second  ---b----d|
+  /// merge   -a-b-c--d|
+  /// ```
+  ///
+  /// Completes when all have, or at once if there are none. An error is passed on at once.
+  @inlinable public static func merge(_ signals: [Self]) -> Self {
+    signals.isEmpty ? .empty : Signal(plan: .merge(signals))
+  }
+}
+
+extension SignalSource {
+  /// Sends the values of this signal and of `other` as they come.
+  ///
+  /// ```text
+  /// source  -a---c|
+  /// other   ---b----d|
+  /// merge   -a-b-c--d|
+  /// ```
+  ///
+  /// Completes when both have. An error from either is passed on at once. Folding this in a loop
+  /// does not deepen the stack.
+  @inlinable public func merge(with other: some SignalSource<Value, Failure>) -> Signal<
+    Value, Failure
+  > {
+    .merge([signal, other.signal])
+  }
+
+  /// Sends the values of this signal and of `other`, which may be spelled `.just(1)`.
+  @inlinable public func merge(with other: Signal<Value, Failure>) -> Signal<Value, Failure> {
+    .merge([signal, other])
+  }
+}

@@ -1,0 +1,23 @@
+extension SignalSource {
+  /// Pairs the first values of both signals, then the second ones, and so on.
+  ///
+  /// ```text
+  /// source  -a-b-----c--
+  /// other   ---1--2|
+  /// zip     ---a1-b2|
+  /// ```
+  ///
+  /// Completes as soon as an input has completed and has no value left to pair. An error is passed
+  /// on at once. An input that runs ahead is asked to pause.
+  @inlinable
+  public func zip<U>(with other: some SignalSource<U, Failure>) -> Signal<(Value, U), Failure> {
+    Signal(source: { [first = signal, second = other.signal] sink in
+      let zipper = Zipper(sink)
+      let (left, right) = (zipper.makeLane(of: Value.self), zipper.makeLane(of: U.self))
+      let combine = { (zipper.take(from: left), zipper.take(from: right)) }
+      zipper.add(first, to: left, combine: combine)
+      zipper.add(second, to: right, combine: combine)
+      zipper.start()
+    })
+  }
+}

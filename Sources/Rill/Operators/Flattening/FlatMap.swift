@@ -1,0 +1,39 @@
+extension SignalSource {
+  /// Subscribes to the signal that `transform` makes of each value, and merges their values.
+  ///
+  /// ```text
+  /// source   -a---b|
+  /// for a     -1----2|
+  /// for b         -3---4|
+  /// flatMap  --1---32--4|
+  /// ```
+  ///
+  /// With `maxConcurrent` signals running, further ones wait their turn, and the source is asked
+  /// to pause when many do. Completes when the source and every inner signal have. An error from
+  /// any of them is passed on at once.
+  @inlinable
+  public func flatMap<S: SignalSource>(
+    maxConcurrent: Int = .max, _ transform: @escaping @Sendable (Value) -> S
+  ) -> Signal<S.Value, Failure> where S.Failure == Failure {
+    merging(limit: maxConcurrent) { transform($0).signal }
+  }
+
+  /// Merges the signals that `transform` makes, which may be spelled `.just($0)`.
+  @inlinable
+  public func flatMap<U>(
+    maxConcurrent: Int = .max, _ transform: @escaping @Sendable (Value) -> Signal<U, Failure>
+  ) -> Signal<U, Failure> {
+    merging(limit: maxConcurrent, transform)
+  }
+
+  @inlinable
+  func merging<U>(
+    limit: Int, _ transform: @escaping @Sendable (Value) -> Signal<U, Failure>
+  ) -> Signal<U, Failure> {
+    precondition(limit > 0, "flatMap: maxConcurrent must be positive")
+    return Signal(source: { [source = signal] sink in
+      let flattener = Flattener(sink, limit: limit)
+      source.start(flattener.makeOuter { flattener.add(transform($0)) })
+    })
+  }
+}

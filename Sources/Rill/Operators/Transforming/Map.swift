@@ -1,0 +1,14 @@
+extension SignalSource {
+  /// Sends the result of `transform` for each value.
+  ///
+  /// ```text
+  /// source          -1--2--3-|
+  /// map { $0 * 2 }  -2--4--6-|
+  /// ```
+  ///
+  /// An error or completion is passed on.
+  @inlinable
+  public func map<U>(_ transform: @escaping @Sendable (Value) -> U) -> Signal<U, Failure> {
+    lift { sink in { sink.send(transform($0)) } }
+  }
+}

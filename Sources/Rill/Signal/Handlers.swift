@@ -1,0 +1,46 @@
+extension Subscription {
+  /// The subscription that a user's call at `fileID` and `line` gets back.
+  @usableFromInline static func root(fileID: StaticString, line: UInt) -> Subscription {
+    Subscription().tracked(fileID: fileID, line: line)
+  }
+
+  /// Marks this as a subscription that a user made at `fileID` and `line`.
+  @usableFromInline func tracked(fileID: StaticString, line: UInt) -> Subscription { self }
+}
+
+extension Sink {
+  /// The end of a chain. Upstream is released before `onEnd` runs, and `subscription` is disposed
+  /// after it.
+  @inlinable @inline(__always)
+  static func handlers(
+    _ subscription: Subscription, onNext: @escaping (Value) -> Void,
+    onEnd: @escaping (Failure?) -> Void
+  ) -> Sink {
+    Sink(subscription, onNext: onNext) { failure in
+      // A clean-up may dispose, and then no handler starts.
+      if subscription.close() && !subscription.isDisposed { onEnd(failure) }
+      subscription.dispose()
+    }
+  }
+
+  /// Moves `handlers` to their actors. An ending with no actor of its own stays with the values.
+  @inlinable @inline(__always)
+  func isolated(values: (any Actor)?, error: (any Actor)?, completion: (any Actor)?) -> Sink {
+    if values == nil && error == nil && completion == nil { return self }
+    let agree = (error == nil || error === values) && (completion == nil || completion === values)
+    let sink = agree ? self : ending(onError: error, onCompletion: completion)
+    return values.map(sink.hopping(to:)) ?? sink
+  }
+
+  /// The ending comes last, so a second hop for it alone keeps the order.
+  @inlinable @inline(never)
+  func ending(onError error: (any Actor)?, onCompletion completion: (any Actor)?) -> Sink {
+    let input = subscription.makeChild()
+    let failing = error.map(hopping(to:)) ?? self
+    let completing = completion.map(hopping(to:)) ?? self
+    return Sink(input.subscription, onNext: onNext) { failure in
+      input.dispose()
+      (failure == nil ? completing : failing).finish(failure)
+    }
+  }
+}

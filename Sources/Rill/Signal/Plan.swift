@@ -1,0 +1,13 @@
+/// A signal that is made of others and passes their values on unchanged.
+@usableFromInline
+enum Plan<Value: Sendable, Failure: Error> {
+  @usableFromInline typealias Part = Signal<Value, Failure>
+
+  /// Each part after the one before has completed. Not empty.
+  case concat([Part])
+  /// All parts at once. Not empty.
+  case merge([Part])
+  case deferred(@Sendable () -> Part)
+  /// A source that either finishes its sink, or calls `become` once with what takes its place.
+  case relay(@Sendable (Sink<Value, Failure>, _ become: @escaping (Part) -> Void) -> Void)
+}

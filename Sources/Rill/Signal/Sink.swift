@@ -1,0 +1,52 @@
+/// Where a source sends its events: the next operator, or the subscriber's handlers.
+///
+/// A sink has no gate. Its one sender never overlaps or nests calls, which is what makes the
+/// unchecked `Sendable` safe, and lets `onNext` close over mutable state. `onEnd` always leads to
+/// whoever made `subscription`, and that closes it before returning. So an operator that ends
+/// early stops its source just by calling `finish`.
+@usableFromInline
+struct Sink<Value: Sendable, Failure: Error>: @unchecked Sendable {
+  @usableFromInline let subscription: Subscription
+  @usableFromInline let onNext: (Value) -> Void
+  /// Takes nil for completion.
+  @usableFromInline let onEnd: (Failure?) -> Void
+
+  @inlinable @inline(__always)
+  init(
+    _ subscription: Subscription, onNext: @escaping (Value) -> Void,
+    onEnd: @escaping (Failure?) -> Void
+  ) {
+    self.subscription = subscription
+    self.onNext = onNext
+    self.onEnd = onEnd
+  }
+
+  @inlinable @inline(__always) var isClosed: Bool { subscription.isClosed }
+
+  @inlinable @inline(__always) func send(_ value: Value) {
+    if !isClosed { onNext(value) }
+  }
+
+  /// Fails, or completes if `failure` is nil.
+  @inlinable @inline(__always) func finish(_ failure: Failure? = nil) {
+    if !isClosed { onEnd(failure) }
+  }
+
+  /// Sends a last value and completes.
+  @inlinable @inline(__always) func finish(with value: Value) {
+    send(value)
+    finish()
+  }
+
+  /// This sink for several senders at once. An ending takes effect when it has passed the gate.
+  @inlinable func serialized(by gate: Gate) -> Sink {
+    Sink(
+      subscription,
+      onNext: { value in
+        guard gate.tryEnter() else { return gate.runContended { send(value) } }
+        send(value)
+        gate.leave()
+      },
+      onEnd: { failure in gate.run { finish(failure) } })
+  }
+}

@@ -1,0 +1,73 @@
+extension Signal {
+  /// Sends `value` and completes.
+  @inlinable public static func just(_ value: Value) -> Self { Signal(storage: .just(value)) }
+
+  /// Fails at once with `error`.
+  @inlinable public static func error(_ error: Failure) -> Self {
+    Signal(source: { $0.finish(error) })
+  }
+
+  /// Completes at once.
+  @inlinable public static var empty: Self { Signal(source: { $0.finish() }) }
+
+  /// Sends nothing, and never ends.
+  @inlinable public static var never: Self { Signal(source: { _ in }) }
+
+  /// Sends the elements of a sequence, and completes.
+  ///
+  /// The sequence may be endless: it is read only until the subscription ends, and no further
+  /// than downstream has room for.
+  @inlinable public static func from<S: Sequence & Sendable>(_ values: S) -> Self
+  where S.Element == Value {
+    Signal(source: { $0.sendAll(values.makeIterator()) })
+  }
+
+  /// Sends the elements of a lazy sequence, which is built anew for each subscription.
+  @inlinable public static func from<S: LazySequenceProtocol & SendableMetatype>(
+    _ values: @autoclosure @escaping @Sendable () -> S
+  ) -> Self where S.Element == Value {
+    Signal(source: { $0.sendAll(values().makeIterator()) })
+  }
+
+  /// Calls `make` for each subscription, and subscribes to what it returns.
+  ///
+  /// A signal may defer to itself, as in `page.concat(.deferred { nextPage })`, to any depth.
+  @inlinable public static func deferred(_ make: @escaping @Sendable () -> Self) -> Self {
+    Signal(plan: .deferred(make))
+  }
+}
+
+// These let `Failure` be left out where nothing else names it.
+extension Signal where Failure == Never {
+  /// Sends `value` and completes.
+  @inlinable public static func just(_ value: Value) -> Self { Signal(storage: .just(value)) }
+
+  /// Sends the elements of a sequence, and completes.
+  @inlinable public static func from<S: Sequence & Sendable>(_ values: S) -> Self
+  where S.Element == Value {
+    Signal(source: { $0.sendAll(values.makeIterator()) })
+  }
+
+  /// Sends the elements of a lazy sequence, which is built anew for each subscription.
+  @inlinable public static func from<S: LazySequenceProtocol & SendableMetatype>(
+    _ values: @autoclosure @escaping @Sendable () -> S
+  ) -> Self where S.Element == Value {
+    Signal(source: { $0.sendAll(values().makeIterator()) })
+  }
+}
+
+extension Sink {
+  /// Sends what is left of `values`, pausing when asked, and completes.
+  @inlinable func sendAll<Values: IteratorProtocol>(_ values: consuming Values)
+  where Values.Element == Value {
+    var values = consume values
+    while !isClosed {
+      if subscription.isPaused {
+        let rest = Confined<Values?>(values)
+        return subscription.whenReady { sendAll(rest.value.take()!) }
+      }
+      guard let value = values.next() else { return finish() }
+      send(value)
+    }
+  }
+}

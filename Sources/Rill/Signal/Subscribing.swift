@@ -1,0 +1,123 @@
+extension SignalSource {
+  /// Starts the signal, and calls a handler for each event.
+  ///
+  /// Handlers run on the actor where they were written, in order, and never overlap. On the main
+  /// actor they run synchronously when the event is already there and nothing is queued. Handlers
+  /// that were written on no actor run where the event is.
+  ///
+  /// - Returns: The subscription. It goes on if you drop this; see ``Lifetime``.
+  @inlinable @discardableResult
+  public func subscribe(
+    isolation: isolated (any Actor)? = #isolation,
+    @_inheritActorContext onNext: @escaping @isolated(any) @Sendable (Value) -> Void,
+    @_inheritActorContext onError: @escaping @isolated(any) @Sendable (Failure) -> Void,
+    @_inheritActorContext onCompleted: @escaping @isolated(any) @Sendable () -> Void = {},
+    fileID: StaticString = #fileID, line: UInt = #line
+  ) -> any Disposable {
+    // A method that is passed by name reports no isolation, so the caller's stands in.
+    signal.observe(
+      .root(fileID: fileID, line: line),
+      onNext: onNext, on: onNext.isolation ?? isolation,
+      onError: onError, on: onError.isolation ?? isolation,
+      onCompleted: onCompleted, on: onCompleted.isolation ?? isolation)
+  }
+
+  /// Starts the signal, and calls one handler with every event, on the actor where it was written.
+  @inlinable @discardableResult
+  public func subscribeToEvents(
+    isolation: isolated (any Actor)? = #isolation,
+    @_inheritActorContext _ handler:
+      @escaping @isolated(any) @Sendable (Event<Value, Failure>) -> Void,
+    fileID: StaticString = #fileID, line: UInt = #line
+  ) -> any Disposable {
+    signal.observe(
+      .root(fileID: fileID, line: line), onEvent: handler, on: handler.isolation ?? isolation)
+  }
+
+  /// Sends every event to `receiver`, the ending included.
+  ///
+  /// When the receiver is a subject, a subscriber or a channel terminal, the source pauses while
+  /// it has no room, and is released when it ends.
+  @inlinable @discardableResult
+  public func forward(
+    to receiver: some EventReceiver<Value, Failure>,
+    fileID: StaticString = #fileID, line: UInt = #line
+  ) -> any Disposable {
+    let feed = receiver.feed().tracked(fileID: fileID, line: line)
+    signal.start(.forwarding(to: receiver, feed))
+    return feed
+  }
+
+  /// A signal that can fail needs an error handler.
+  @_disfavoredOverload @available(*, unavailable, message: "this signal can fail: add onError:")
+  @discardableResult public func subscribe(_ onNext: (Value) -> Void) -> any Disposable {
+    fatalError("unavailable")
+  }
+}
+
+extension SignalSource where Failure == Never {
+  /// Starts a signal that cannot fail, and calls a handler for each event.
+  ///
+  /// Handlers run on the actor where they were written, in order, and never overlap. On the main
+  /// actor they run synchronously when the event is already there and nothing is queued. Handlers
+  /// that were written on no actor run where the event is.
+  ///
+  /// - Returns: The subscription. It goes on if you drop this; see ``Lifetime``.
+  @inlinable @discardableResult
+  public func subscribe(
+    isolation: isolated (any Actor)? = #isolation,
+    @_inheritActorContext onNext: @escaping @isolated(any) @Sendable (Value) -> Void,
+    @_inheritActorContext onCompleted: @escaping @isolated(any) @Sendable () -> Void = {},
+    fileID: StaticString = #fileID, line: UInt = #line
+  ) -> any Disposable {
+    signal.observe(
+      .root(fileID: fileID, line: line),
+      onNext: onNext, on: onNext.isolation ?? isolation,
+      onError: { _ in }, on: nil,
+      onCompleted: onCompleted, on: onCompleted.isolation ?? isolation)
+  }
+}
+
+extension Signal {
+  @inlinable @inline(__always)
+  func observe(
+    _ subscription: Subscription,
+    onNext: @escaping @isolated(any) @Sendable (Value) -> Void, on valueActor: (any Actor)?,
+    onError: @escaping @isolated(any) @Sendable (Failure) -> Void, on errorActor: (any Actor)?,
+    onCompleted: @escaping @isolated(any) @Sendable () -> Void, on completionActor: (any Actor)?
+  ) -> Subscription {
+    // Safe: `isolated` takes each event to its handler's actor.
+    let sink = Sink<Value, Failure>.handlers(subscription, onNext: Unisolated.function(onNext)) {
+      failure in
+      if let failure {
+        Unisolated.function(onError)(failure)
+      } else {
+        Unisolated.action(onCompleted)()
+      }
+    }
+    start(sink.isolated(values: valueActor, error: errorActor, completion: completionActor))
+    return subscription
+  }
+
+  @inlinable
+  func observe(
+    _ subscription: Subscription,
+    onEvent: @escaping @isolated(any) @Sendable (Event<Value, Failure>) -> Void,
+    on actor: (any Actor)?
+  ) -> Subscription {
+    // Safe: `isolated` takes each event to the handler's actor.
+    let handle = Unisolated.function(onEvent)
+    let sink = Sink<Value, Failure>.handlers(
+      subscription, onNext: { handle(.next($0)) }, onEnd: { handle(Event(ending: $0)) })
+    start(sink.isolated(values: actor, error: nil, completion: nil))
+    return subscription
+  }
+}
+
+extension Sink {
+  @inlinable static func forwarding(
+    to receiver: some EventReceiver<Value, Failure>, _ feed: Subscription
+  ) -> Sink {
+    handlers(feed, onNext: { receiver.send($0) }, onEnd: { receiver.finish($0) })
+  }
+}

@@ -1,0 +1,32 @@
+/// Makes an isolated function callable from synchronous code.
+///
+/// The casts are safe because isolation is no part of a synchronous function's calling convention.
+/// The caller answers for being on the function's actor when it calls the result.
+@usableFromInline
+enum Unisolated {
+  @inlinable @inline(__always)
+  static func function<Input>(
+    _ isolated: @escaping @isolated(any) @Sendable (Input) -> Void
+  ) -> (Input) -> Void {
+    unsafeBitCast(isolated, to: ((Input) -> Void).self)
+  }
+
+  @inlinable @inline(__always)
+  static func action(_ isolated: @escaping @isolated(any) @Sendable () -> Void) -> () -> Void {
+    unsafeBitCast(isolated, to: (() -> Void).self)
+  }
+
+  @inlinable
+  static func method<Owner: Actor, Input>(
+    _ isolated: @escaping @Sendable (isolated Owner, Input) -> Void
+  ) -> (Owner, Input) -> Void {
+    unsafeBitCast(isolated, to: ((Owner, Input) -> Void).self)
+  }
+
+  @inlinable
+  static func mainActorMethod<Owner, Input>(
+    _ isolated: @escaping @MainActor (Owner, Input) -> Void
+  ) -> (Owner, Input) -> Void {
+    unsafeBitCast(isolated, to: ((Owner, Input) -> Void).self)
+  }
+}

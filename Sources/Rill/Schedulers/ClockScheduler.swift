@@ -78,7 +78,7 @@ private final class ClockAgenda: Agenda, @unchecked Sendable {  // Safe: `driver
   }
 
   private func start(_ round: Int) {
-    let task = Task { await self.runAndSleep() }
+    let task = spawn { await self.runAndSleep() }
     let isInterrupted = driver.withLock { driver in
       guard driver.isActive, driver.round == round else { return false }
       driver.task = task

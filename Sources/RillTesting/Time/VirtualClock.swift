@@ -23,16 +23,10 @@ struct VirtualClock: Clock {
   var minimumResolution: Duration { .zero }
 
   func sleep(until deadline: Instant, tolerance: Duration?) async throws {
-    // Whichever comes first, the deadline or cancellation, disposes this and so ends the sleep.
+    try Task.checkCancellation()
     let sleep = CompoundDisposable()
-    await withTaskCancellationHandler {
-      await withCheckedContinuation { continuation in
-        sleep.add(scheduler.schedule(after: now.duration(to: deadline)) { sleep.dispose() })
-        sleep.add(ActionDisposable { continuation.resume() })
-      }
-    } onCancel: {
-      sleep.dispose()
-    }
+    sleep.add(scheduler.schedule(after: now.duration(to: deadline)) { sleep.dispose() })
+    await sleep.disposal()
     try Task.checkCancellation()
   }
 }

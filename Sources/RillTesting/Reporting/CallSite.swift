@@ -1,0 +1,28 @@
+/// The line of a test that called a helper, at which the helper's failures are reported.
+struct CallSite: Sendable {
+  /// Takes failures in place of the test framework, so that tests of the helpers can read them.
+  @TaskLocal static var interceptor: (@Sendable (_ message: String, _ site: CallSite) -> Void)?
+
+  let fileID: StaticString
+  let filePath: StaticString
+  let line: UInt
+
+  init(_ fileID: StaticString, _ filePath: StaticString, _ line: UInt) {
+    self.fileID = fileID
+    self.filePath = filePath
+    self.line = line
+  }
+
+  /// Fails the test that is running, under Swift Testing or XCTest. With neither, it traps, so
+  /// that a failure is never lost.
+  func fail(_ message: String) {
+    if let interceptor = Self.interceptor { return interceptor(message, self) }
+    let (swiftTesting, xcTest) = (SwiftTestingBridge.loaded, XCTestBridge.loaded)
+    guard swiftTesting != nil || xcTest != nil else {
+      fatalError(message, file: filePath, line: line)
+    }
+    // Off a test's own task there is no telling which is running. The idle one ignores the call.
+    swiftTesting?.record(message, at: self)
+    if swiftTesting?.isInsideTest != true { xcTest?.record(message, at: self) }
+  }
+}

@@ -16,7 +16,9 @@ extension Sink {
     let origin = ContinuousClock.now
     // Weak, or a subscription in the actor's own `Lifetime` would keep it alive. A handler that
     // can touch the actor holds it; once the actor is gone, the others may run anywhere.
-    let mailbox = Mailbox(to: self, now: { .now - origin }) { [weak actor] mailbox in
+    let mailbox = Mailbox(to: self) {
+      .now - origin
+    } requestDrain: { [weak actor] mailbox in
       spawn { [actor] in await mailbox.drainAll(on: actor) }
     }
     return mailbox.makeInput()

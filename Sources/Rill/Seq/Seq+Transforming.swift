@@ -13,7 +13,9 @@ extension Seq {
   /// Replaces each element with `constant`.
   ///
   ///     1 2 3  map(to: 0)  0 0 0
-  @inlinable public consuming func map<U>(to constant: U) -> Seq<U> { map { _ in constant } }
+  @inlinable
+  @_disfavoredOverload  // Else it is tried for every `map { … }`, and chains check exponentially.
+  public consuming func map<U>(to constant: U) -> Seq<U> { map { _ in constant } }
 
   /// Transforms each element, and leaves out the results that are nil.
   ///

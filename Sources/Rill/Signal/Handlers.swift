@@ -5,7 +5,10 @@ extension Subscription {
   }
 
   /// Marks this as a subscription that a user made at `fileID` and `line`.
-  @usableFromInline func tracked(fileID: StaticString, line: UInt) -> Subscription { self }
+  @usableFromInline func tracked(fileID: StaticString, line: UInt) -> Subscription {
+    if isAnythingObserved { Census.enter(self, fileID: fileID, line: line) }
+    return self
+  }
 }
 
 extension Sink {

@@ -39,20 +39,24 @@ import Testing
         """)
   }
 
-  @Test(arguments: [
+  /// Not test arguments, since the runner would print them raw.
+  private static let values = [
     ("a", "a", 1), ("日本", "日本", 4), ("한", "한", 2), ("\u{1112}\u{1161}\u{11AB}", "한", 2),
     ("ｶﾞ", "ｶﾞ", 2), ("e\u{301}", "é", 1), ("👩‍👩‍👧", "👩‍👩‍👧", 2), ("🇳🇱", "🇳🇱", 2), ("❤️", "❤️", 2),
     ("👍🏽", "👍🏽", 2), ("1️⃣", "1️⃣", 2), ("()", "()", 2), ("", #""""#, 2), ("-1", #""-1""#, 4),
     ("|", #""|""#, 3), (#"a "b""#, #""a \"b\"""#, 9), ("\r\n\t\\", #"\r\n\t\\"#, 8),
     ("\u{1B}[2J", #"\u{1B}[2J"#, 9), ("\u{301}", #"\u{301}"#, 7), ("\u{202E}", #"\u{202E}"#, 8),
-  ])
-  func valuesStayTextAndLineUp(value: String, drawn: String, columns: Int) {
-    timeline.record(subject, as: "名前")
-    send(value)
-    send("z")
-    let lines = timeline.text(width: 16 + max(columns, 1) + 1).split(separator: "\n")
-    #expect(
-      lines == ["seconds  0 1\(String(repeating: " ", count: columns))2", "名前     ^-\(drawn)-z->"])
+  ]
+
+  @Test func valuesStayTextAndLineUp() {
+    for (value, drawn, columns) in Self.values {
+      let timeline = SignalTimeline(timedBy: scheduler)
+      timeline.record(subject, as: "名前")
+      send(value)
+      send("z")
+      let gap = String(repeating: " ", count: columns)
+      #expect(timeline.text(width: 15 + columns) == "seconds  0 1\(gap)2\n名前     ^-\(drawn)-z->")
+    }
   }
 
   @Test func drawsNoTimeAtAll() {

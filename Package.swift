@@ -7,10 +7,13 @@ let package = Package(
   products: [
     .library(name: "Rill", targets: ["Rill"]),
     .library(name: "RillTesting", targets: ["RillTesting"]),
+    .executable(name: "tour", targets: ["Tour"]),
   ],
   targets: [
     .target(name: "Rill"),
     .target(name: "RillTesting", dependencies: ["Rill"]),
+    .executableTarget(name: "Tour", dependencies: ["Rill", "RillTesting"]),
+    .testTarget(name: "TourTests", dependencies: ["Rill", "Tour"]),
     .testTarget(name: "RillTests", dependencies: ["Rill", "RillTesting"]),
   ]
 )

@@ -1,0 +1,67 @@
+import Rill
+import Testing
+
+@testable import Tour
+
+extension SignalTimeline {
+  /// The values of the rows called `name`, as in `a@1.0 b@2.2`.
+  func values(_ name: String) -> String {
+    summary(name) { if case .next(let value) = $0 { "\(value)@" } else { nil } }
+  }
+
+  /// When each row called `name` was subscribed to.
+  func starts(_ name: String) -> String { summary(name) { $0 == .subscribed ? "" : nil } }
+
+  /// How and when each row called `name` ended.
+  func endings(_ name: String) -> String {
+    summary(name) { kind in
+      switch kind {
+      case .subscribed, .next: nil
+      case .error(let error): "\(error)@"
+      case .completed, .disposed: "\(kind)@"
+      }
+    }
+  }
+
+  private func summary(_ name: String, prefix: (SignalLog.Entry.Kind) -> String?) -> String {
+    entries.filter { $0.name == name }
+      .compactMap { entry in prefix(entry.kind).map { "\($0)\(entry.time / .seconds(1))" } }
+      .joined(separator: " ")
+  }
+}
+
+/// What ReactiveObjC does in the same scenes.
+@Suite struct TimelineTests {
+  @Test(arguments: [
+    ("cold", "0.2 1.0", "a@0.2 b@0.2 c@0.2", "a@1.0 b@1.0 c@1.0"),
+    ("subject", "", "a@1.0 b@1.0 c@2.0", "c@2.0"),
+    ("replay subject", "", "a@1.0 b@1.0 c@2.0", "a@1.2 b@1.2 c@2.0"),
+    ("behavior subject", "", "z@0.2 a@1.0 b@1.0 c@2.0", "b@1.2 c@2.0"),
+    ("connect", "0.2", "a@1.2 b@2.2 c@3.2", "b@2.2 c@3.2"),
+    ("autoconnect", "1.0", "a@2.0 b@3.0 c@4.0", "b@3.0 c@4.0"),
+    ("replay", "0.0", "a@1.2 b@1.2 c@2.0", "a@2.2 b@2.2 c@2.2"),
+    ("replayLast", "0.0", "b@1.2 c@2.0", "c@2.2"),
+    ("replayLazily", "1.2", "a@2.2 b@2.2 c@3.2", "a@2.4 b@2.4 c@3.2"),
+  ])
+  func matchesTheReference(name: String, starts: String, first: String, second: String) throws {
+    let timeline = try #require(Stop.named(name)).play()
+    #expect(timeline.starts("source") == starts)
+    #expect(timeline.values("A") == first)
+    #expect(timeline.values("B") == second)
+  }
+
+  @Test func aRequestRunsOncePerSubscriberUnlessItIsMulticast() {
+    let timeline = Stop.oneRequest.play()
+    #expect(["request", "shared"].map(timeline.starts) == ["0.2 0.5", "0.2"])
+    #expect(
+      ["A", "B", "C", "D"].map(timeline.values)
+        == ["reply@1.2", "reply@1.5", "reply@1.2", "reply@2.0"])
+  }
+
+  @Test func shareStopsWithItsLastSubscriberAndStartsAfresh() {
+    let timeline = Stop.share.play()
+    #expect(timeline.starts("source") == "0.2 2.8")
+    #expect(timeline.endings("source") == "disposed@2.5 disposed@4.0")
+    #expect(["A", "B", "C"].map(timeline.values) == ["a@1.2", "b@2.2", "a@3.8"])
+  }
+}

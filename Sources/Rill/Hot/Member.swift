@@ -1,13 +1,21 @@
 import Synchronization
 
+/// Not part of `Member`: Swift 6.3 crashes on the optimised `deinit` of a generic subclass that
+/// has an `Atomic` of its own.
+@usableFromInline
+class AwaitedLink: Link {
+  /// Whether the subject is waiting for this subscriber to have room.
+  final let isAwaited = Atomic<Bool>(false)
+
+  @usableFromInline override init() {}
+}
+
 /// One subscriber of a subject.
 @usableFromInline
-final class Member<Value: Sendable, Failure: Error>: Link {
+final class Member<Value: Sendable, Failure: Error>: AwaitedLink {
   @usableFromInline let sink: Sink<Value, Failure>
   /// Holds live events back during the replay. The subject's sender drops it once it is free.
   @usableFromInline @exclusivity(unchecked) var catchUp: Gate?
-  /// Whether the subject is waiting for this subscriber to have room.
-  @usableFromInline let isAwaited = Atomic<Bool>(false)
 
   @inlinable init(_ sink: Sink<Value, Failure>) { self.sink = sink }
 

@@ -31,7 +31,7 @@ public struct ClockScheduler: Scheduler {
 
 extension Scheduler where Self == ClockScheduler {
   /// A new scheduler that keeps time by `clock`, and sleeps on it.
-  public static func clock(_ clock: some Clock<Duration>) -> Self { Self(clock) }
+  public static func clock(_ clock: any Clock<Duration>) -> Self { Self(clock) }
 }
 
 /// An agenda with at most one task, which runs what is due, sleeps, and starts its successor.

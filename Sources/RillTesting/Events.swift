@@ -31,3 +31,13 @@ func abridged<Element>(_ elements: [Element], _ describe: (Element) -> String) -
       + elements.suffix(5).map(describe)
   return "[\(parts.joined(separator: ", "))]"
 }
+
+extension EventReceiver {
+  func receive(_ event: Event<Value, Failure>) {
+    switch event {
+    case .next(let value): send(value)
+    case .error(let error): fail(error)
+    case .completed: complete()
+    }
+  }
+}

@@ -7,6 +7,8 @@ enum Plan<Value: Sendable, Failure: Error> {
   case concat([Part])
   /// All parts at once. Not empty.
   case merge([Part])
+  /// The part, after a signal that sends no value has completed.
+  case after(Signal<Void, Failure>, Part)
   case deferred(@Sendable () -> Part)
   /// A source that either finishes its sink, or calls `become` once with what takes its place.
   case relay(@Sendable (Sink<Value, Failure>, _ become: @escaping (Part) -> Void) -> Void)

@@ -60,6 +60,10 @@ final class PlanRunner<Value: Sendable, Failure: Error> {
         return runLeaf(then: frame, relay)
       case .concat(let parts):
         return begin(parts, at: 0, then: frame)
+      case .after(let prelude, let last):
+        return runLeaf(then: FlatBox(.rest(of: [last], from: 0, then: frame))) { sink, _ in
+          prelude.start(Sink(sink.subscription, onNext: { _ in }, onEnd: sink.onEnd))
+        }
       case .merge(let parts):
         serializeOutput()
         let join = FlatBox(Frame.join(running: Locked(parts.count), then: frame))

@@ -1,0 +1,101 @@
+extension SignalSource {
+  /// Sends the latest values of both signals whenever either sends, once each has sent one.
+  ///
+  /// ```text
+  /// source         -a-----b|
+  /// other          ---1------2-|
+  /// combineLatest  ---a1--b1-b2|
+  /// ```
+  ///
+  /// Completes when both have, even if one had no value. An error is passed on at once.
+  @inlinable
+  public func combineLatest<U>(with other: some SignalSource<U, Failure>) -> Signal<
+    (Value, U), Failure
+  > {
+    Signal(source: { [first = signal, second = other.signal] sink in
+      let combiner = Combiner(sink)
+      let (left, right) = (combiner.makeSlot(of: Value.self), combiner.makeSlot(of: U.self))
+      combiner.start(first, into: left) { (left.value!, right.value!) }
+      combiner.start(second, into: right) { (left.value!, right.value!) }
+    })
+  }
+
+  /// Sends the latest values of this signal and of one that cannot fail.
+  @_disfavoredOverload @inlinable
+  public func combineLatest<U>(with other: some SignalSource<U, Never>) -> Signal<
+    (Value, U), Failure
+  > {
+    combineLatest(with: other.setFailureType(to: Failure.self))
+  }
+
+  /// Sends the latest values of this signal, which cannot fail, and of one that can.
+  @_disfavoredOverload @inlinable
+  public func combineLatest<U, F>(with other: some SignalSource<U, F>) -> Signal<(Value, U), F>
+  where Failure == Never {
+    setFailureType(to: F.self).combineLatest(with: other)
+  }
+}
+
+extension Signal {
+  /// Sends the latest values of all signals, as an array, whenever any sends.
+  ///
+  /// ```text
+  /// first          -a-------b|
+  /// second         ---1----------|
+  /// combineLatest  ---[a1]--[b1]-|
+  /// ```
+  ///
+  /// Nothing is sent until each has sent a value. Completes when all have. An error is passed on
+  /// at once. With no signals it sends one empty array and completes, so an empty list still shows.
+  @inlinable public static func combineLatest(_ signals: [Self]) -> Signal<[Value], Failure> {
+    guard !signals.isEmpty else { return .just([]) }
+    return Signal<[Value], Failure>(source: { sink in
+      let combiner = Combiner(sink)
+      let slots = signals.map { _ in combiner.makeSlot(of: Value.self) }
+      let combine = { slots.map { $0.value! } }
+      for (signal, slot) in Swift.zip(signals, slots) {
+        combiner.start(signal, into: slot, combine: combine)
+      }
+    })
+  }
+}
+
+/// Sends the latest values of signals of any types, as a tuple, whenever any sends.
+///
+/// ```text
+/// first          -a--------b|
+/// second         ---1|
+/// third          -----x--------|
+/// combineLatest  -----a1x--b1x-|
+/// ```
+///
+/// Nothing is sent until each has sent a value. Completes when all have. An error is passed on at
+/// once. Beyond three inputs, pass a subject or a property as its `signal`.
+@inlinable
+public func combineLatest<each Value: Sendable, Failure: Error>(
+  _ signals: repeat Signal<each Value, Failure>
+) -> Signal<(repeat each Value), Failure> {
+  Signal(source: { sink in
+    let combiner = Combiner(sink)
+    let slots = (repeat combiner.makeSlot(of: (each Value).self))
+    let combine = { (repeat combiner.latest(in: each slots)) }
+    guard combiner.running > 0 else { return sink.finish(with: combine()) }
+    repeat combiner.start(each signals, into: each slots, combine: combine)
+  })
+}
+
+/// Sends the latest values of two sources of any kind, such as properties, whenever either sends.
+@_disfavoredOverload @inlinable
+public func combineLatest<A: SignalSource, B: SignalSource>(_ a: A, _ b: B) -> Signal<
+  (A.Value, B.Value), A.Failure
+> where A.Failure == B.Failure {
+  a.combineLatest(with: b)
+}
+
+/// Sends the latest values of three sources of any kind, such as properties, whenever any sends.
+@_disfavoredOverload @inlinable
+public func combineLatest<A: SignalSource, B: SignalSource, C: SignalSource>(_ a: A, _ b: B, _ c: C)
+  -> Signal<(A.Value, B.Value, C.Value), A.Failure>
+where A.Failure == B.Failure, A.Failure == C.Failure {
+  combineLatest(a.signal, b.signal, c.signal)
+}

@@ -1,0 +1,70 @@
+extension SignalSource {
+  /// Sends `value`, and then subscribes to the source.
+  ///
+  /// ```text
+  /// source        --a--b-|
+  /// startWith(x)  x-a--b-|
+  /// ```
+  ///
+  /// An error or completion is passed on.
+  @inlinable public func startWith(_ value: Value) -> Signal<Value, Failure> {
+    .concat([Signal(storage: .just(value)), signal])
+  }
+
+  /// Drops this signal's values and, when it has completed, sends those of `next`.
+  ///
+  /// ```text
+  /// source  -a-b|
+  /// next        --1|
+  /// then    ------1|
+  /// ```
+  ///
+  /// An error from either is passed on at once. Folding this in a loop does not deepen the stack.
+  @inlinable public func then<U>(_ next: some SignalSource<U, Failure>) -> Signal<U, Failure> {
+    Signal(plan: .after(signal.asPrelude, next.signal))
+  }
+
+  /// Drops this signal's values and then sends those of `next`, which may be spelled `.just(1)`.
+  @inlinable public func then<U>(_ next: Signal<U, Failure>) -> Signal<U, Failure> {
+    Signal(plan: .after(signal.asPrelude, next))
+  }
+
+  /// Runs the source `count` times in all, subscribing again whenever it completes.
+  ///
+  /// ```text
+  /// source     -a-b|
+  /// repeat(2)  -a-b-a-b|
+  /// ```
+  ///
+  /// Completes after the last run, or at once with zero. An error is passed on at once.
+  @inlinable public func `repeat`(_ count: Int) -> Signal<Value, Failure> {
+    precondition(count >= 0, "repeat: count must not be negative")
+    let source = signal
+    guard count > 1 else { return count == 0 ? .empty : source }
+    return .concat([source, .deferred { source.repeat(count - 1) }])
+  }
+
+  /// Subscribes again whenever the source completes.
+  ///
+  /// ```text
+  /// source           -a-b|
+  /// repeatForever()  -a-b-a-b-a-b-
+  /// ```
+  ///
+  /// Never completes. An error is passed on at once. A source that always completes at once, as a
+  /// completed subject does, keeps the thread busy until the subscription ends.
+  @inlinable public func repeatForever() -> Signal<Value, Failure> {
+    let source = signal
+    return .concat([source, .deferred { source.repeatForever() }])
+  }
+}
+
+extension Signal {
+  /// This signal without its values. A run of `then`s becomes one `concat`, whatever their types.
+  @inlinable var asPrelude: Signal<Void, Failure> {
+    guard case .plan(let plan) = storage, case .after(let prelude, let last) = plan.value else {
+      return silenced()
+    }
+    return .concat([prelude, .deferred { last.asPrelude }])
+  }
+}

@@ -1,0 +1,70 @@
+extension SignalSource {
+  /// Sends values while they satisfy `predicate`, and completes at the first that does not.
+  ///
+  /// ```text
+  /// source                   -1--2--3--1-|
+  /// take(while: { $0 < 3 })  -1--2--|
+  /// ```
+  ///
+  /// An earlier error or completion is passed on.
+  @inlinable
+  public func take(while predicate: @escaping @Sendable (Value) -> Bool) -> Signal<Value, Failure> {
+    lift { sink in { if predicate($0) { sink.send($0) } else { sink.finish() } } }
+  }
+
+  /// Completes at the first value that satisfies `predicate`, without sending it.
+  ///
+  /// ```text
+  /// source                   -1--2--3--1-|
+  /// take(until: { $0 > 2 })  -1--2--|
+  /// ```
+  ///
+  /// An earlier error or completion is passed on.
+  @inlinable
+  public func take(until predicate: @escaping @Sendable (Value) -> Bool) -> Signal<Value, Failure> {
+    take(while: { !predicate($0) })
+  }
+
+  /// Sends the first value that does not satisfy `predicate`, and all after it.
+  ///
+  /// ```text
+  /// source                   -1--2--3--1-|
+  /// skip(while: { $0 < 3 })  -------3--1-|
+  /// ```
+  ///
+  /// An error or completion is passed on.
+  @inlinable
+  public func skip(while predicate: @escaping @Sendable (Value) -> Bool) -> Signal<Value, Failure> {
+    transform(state: true) { isSkipping, value, output in
+      isSkipping = isSkipping && predicate(value)
+      if !isSkipping { output.send(value) }
+    }
+  }
+
+  /// Sends the first value that satisfies `predicate`, and all after it.
+  ///
+  /// ```text
+  /// source                   -1--2--3--1-|
+  /// skip(until: { $0 > 2 })  -------3--1-|
+  /// ```
+  ///
+  /// An error or completion is passed on.
+  @inlinable
+  public func skip(until predicate: @escaping @Sendable (Value) -> Bool) -> Signal<Value, Failure> {
+    skip(while: { !predicate($0) })
+  }
+
+  /// Sends the first value that satisfies `predicate`, and completes together with it.
+  ///
+  /// ```text
+  /// source            -1--2--3-|
+  /// first { $0 > 1 }  ----(2|)
+  /// ```
+  ///
+  /// An earlier error or completion is passed on, with no value.
+  @inlinable
+  public func first(where predicate: @escaping @Sendable (Value) -> Bool) -> Signal<Value, Failure>
+  {
+    lift { sink in { if predicate($0) { sink.finish(with: $0) } } }
+  }
+}

@@ -1,0 +1,117 @@
+extension SignalSource {
+  /// Sends values until `trigger` sends one or completes, and then completes.
+  ///
+  /// ```text
+  /// source        -a--b--c-|
+  /// trigger       -----x
+  /// take(until:)  -a--b|
+  /// ```
+  ///
+  /// The trigger is subscribed to first, and an error from it is ignored. An earlier error or
+  /// completion of the source is passed on.
+  @inlinable public func take(until trigger: some SignalSource) -> Signal<Value, Failure> {
+    Signal(source: { [source = signal, trigger = trigger.signal] sink in
+      let junction = Junction(sink.subscription)
+      junction.watch(trigger) { sink.finish() }
+      junction.pass(source, to: sink)
+    })
+  }
+
+  /// Sends values until `lifetime` is deallocated, and then completes. It does not keep it alive.
+  ///
+  /// ```text
+  /// source         -a--b--c-|
+  /// lifetime       -----|
+  /// take(during:)  -a--b|
+  /// ```
+  ///
+  /// An earlier error or completion is passed on. Once the lifetime has ended, the source is not
+  /// subscribed to.
+  @inlinable public func take(during lifetime: Lifetime) -> Signal<Value, Failure> {
+    take(
+      until: Signal<Void, Never>(source: { [end = lifetime.end] sink in
+        let listener = end.listenForClose { sink.finish() }
+        sink.subscription.onClose { listener.dispose() }
+      }))
+  }
+
+  /// Sends this signal's values until `replacement` sends any event, and then those of that.
+  ///
+  /// ```text
+  /// source                   -a--b--c-|
+  /// replacement              -----1---2|
+  /// take(untilReplacement:)  -a--b1---2|
+  /// ```
+  ///
+  /// The replacement is subscribed to first. An error from either is passed on, but only the
+  /// replacement's completion.
+  @inlinable
+  public func take(untilReplacement replacement: some SignalSource<Value, Failure>) -> Signal<
+    Value, Failure
+  > {
+    Signal(source: { [source = signal, replacement = replacement.signal] sink in
+      let junction = Junction(sink.subscription)
+      let original = junction.makeInput()
+      junction.start(replacement) { value in
+        if !original.subscription.isDisposed { original.dispose() }
+        sink.send(value)
+      } onEnd: { failure in
+        sink.finish(failure)
+      }
+      junction.start(source, as: original) { value in
+        sink.send(value)
+      } onEnd: { failure in
+        if let failure { sink.finish(failure) }
+      }
+    })
+  }
+
+  /// Drops values until `trigger` sends one or completes, and sends all after that.
+  ///
+  /// ```text
+  /// source        -a--b--c-|
+  /// trigger       -----x
+  /// skip(until:)  -------c-|
+  /// ```
+  ///
+  /// The trigger is subscribed to first, and an error from it is ignored. An error or completion
+  /// of the source is passed on.
+  @inlinable public func skip(until trigger: some SignalSource) -> Signal<Value, Failure> {
+    Signal(source: { [source = signal, trigger = trigger.signal] sink in
+      let junction = Junction(sink.subscription)
+      let isOpen = Confined(false)
+      junction.watch(trigger) { isOpen.value = true }
+      junction.start(
+        source, onNext: { if isOpen.value { sink.send($0) } }, onEnd: { sink.finish($0) })
+    })
+  }
+
+  /// Sends the latest value, if there is one, whenever `trigger` sends: even if it was sent before.
+  ///
+  /// ```text
+  /// source       -a-b-----c-|
+  /// trigger      x---x-x-----
+  /// sample(on:)  ----b-b----|
+  /// ```
+  ///
+  /// Completes when either does, with no last value. An error from either is passed on at once.
+  @inlinable
+  public func sample<U>(on trigger: some SignalSource<U, Failure>) -> Signal<Value, Failure> {
+    Signal(source: { [source = signal, trigger = trigger.signal] sink in
+      let junction = Junction(sink.subscription)
+      let latest = Confined<Value?>(nil)
+      junction.start(source, onNext: { latest.value = .some($0) }, onEnd: { sink.finish($0) })
+      junction.start(trigger) { _ in
+        if let value = latest.value { sink.send(value) }
+      } onEnd: { failure in
+        sink.finish(failure)
+      }
+    })
+  }
+
+  /// Sends the latest value whenever a trigger that cannot fail sends.
+  @_disfavoredOverload @inlinable
+  public func sample<U>(on trigger: some SignalSource<U, Never>) -> Signal<Value, Failure> {
+    sample(on: trigger.setFailureType(to: Failure.self))
+  }
+}

@@ -1,0 +1,46 @@
+extension SignalSource {
+  /// Runs the signal that `transform` makes of a value, and drops values until it has completed.
+  ///
+  /// ```text
+  /// source        -a-b----c|
+  /// for a          -1--2|
+  /// for c                 -3|
+  /// flatMapFirst  --1--2---3|
+  /// ```
+  ///
+  /// `transform` is not called for a value that is dropped. Completes when the source and the
+  /// running signal have. An error from either is passed on at once.
+  @inlinable
+  public func flatMapFirst<S: SignalSource>(_ transform: @escaping @Sendable (Value) -> S)
+    -> Signal<S.Value, Failure> where S.Failure == Failure
+  {
+    flatMapFirst { value -> Signal<S.Value, Failure> in transform(value).signal }
+  }
+
+  /// Runs, when idle, the signals that `transform` makes, which may be spelled `.just($0)`.
+  @inlinable
+  public func flatMapFirst<U>(_ transform: @escaping @Sendable (Value) -> Signal<U, Failure>)
+    -> Signal<U, Failure>
+  {
+    Signal(source: { [source = signal] sink in
+      let flattener = Flattener(sink, limit: .max)
+      source.start(flattener.makeOuter { if flattener.isIdle { flattener.add(transform($0)) } })
+    })
+  }
+
+  /// Runs, when idle, signals that cannot fail, from a source that can.
+  @_disfavoredOverload @inlinable
+  public func flatMapFirst<S: SignalSource>(_ transform: @escaping @Sendable (Value) -> S)
+    -> Signal<S.Value, Failure> where S.Failure == Never
+  {
+    flatMapFirst { transform($0).setFailureType(to: Failure.self) }
+  }
+
+  /// Runs, when idle, signals that can fail, from a source that cannot.
+  @_disfavoredOverload @inlinable
+  public func flatMapFirst<S: SignalSource>(_ transform: @escaping @Sendable (Value) -> S)
+    -> Signal<S.Value, S.Failure> where Failure == Never
+  {
+    setFailureType(to: S.Failure.self).flatMapFirst { transform($0).signal }
+  }
+}

@@ -1,0 +1,53 @@
+extension SignalSource {
+  /// Merges signals that cannot fail, from a source that can.
+  @_disfavoredOverload @inlinable
+  public func flatMap<S: SignalSource>(
+    maxConcurrent: Int = .max, _ transform: @escaping @Sendable (Value) -> S
+  ) -> Signal<S.Value, Failure> where S.Failure == Never {
+    flatMap(maxConcurrent: maxConcurrent) { transform($0).setFailureType(to: Failure.self) }
+  }
+
+  /// Merges signals that can fail, from a source that cannot.
+  @_disfavoredOverload @inlinable
+  public func flatMap<S: SignalSource>(
+    maxConcurrent: Int = .max, _ transform: @escaping @Sendable (Value) -> S
+  ) -> Signal<S.Value, S.Failure> where Failure == Never {
+    setFailureType(to: S.Failure.self).flatMap(maxConcurrent: maxConcurrent) {
+      transform($0).signal
+    }
+  }
+}
+
+extension SignalSource where Value: SignalSource {
+  /// Subscribes to each signal that the source sends, and merges their values.
+  ///
+  /// ```text
+  /// source     -A--B|
+  /// A           -1---2|
+  /// B              -3--4|
+  /// flatten()  --1--32-4|
+  /// ```
+  ///
+  /// With `maxConcurrent` signals running, further ones wait their turn. Completes when the source
+  /// and every inner signal have. An error from any of them is passed on at once.
+  @inlinable
+  public func flatten(maxConcurrent: Int = .max) -> Signal<Value.Value, Failure>
+  where Value.Failure == Failure {
+    precondition(maxConcurrent > 0, "flatten: maxConcurrent must be positive")
+    return merging(limit: maxConcurrent) { $0.signal }
+  }
+
+  /// Merges signals that cannot fail, from a source that can.
+  @_disfavoredOverload @inlinable
+  public func flatten(maxConcurrent: Int = .max) -> Signal<Value.Value, Failure>
+  where Value.Failure == Never {
+    map { $0.setFailureType(to: Failure.self) }.flatten(maxConcurrent: maxConcurrent)
+  }
+
+  /// Merges signals that can fail, from a source that cannot.
+  @_disfavoredOverload @inlinable
+  public func flatten(maxConcurrent: Int = .max) -> Signal<Value.Value, Value.Failure>
+  where Failure == Never {
+    setFailureType(to: Value.Failure.self).flatten(maxConcurrent: maxConcurrent)
+  }
+}

@@ -1,0 +1,56 @@
+extension Signal where Value == Int, Failure == Never {
+  /// Counts from zero on `scheduler`, one number every `period`, which must be positive.
+  ///
+  /// ```text
+  /// interval(2s)  --0-1-2-3-
+  /// ```
+  ///
+  /// It never ends, and does not drift: each beat is a whole number of periods after subscription,
+  /// and up to `tolerance` late. Beats are left out while the scheduler is busy or downstream has
+  /// no room. The numbers have no gaps.
+  @inlinable public static func interval(
+    _ period: Duration, tolerance: Duration = .zero, on scheduler: some Scheduler
+  ) -> Self {
+    precondition(period > .zero, "interval: period must be positive")
+    return Signal(source: { sink in
+      // Safe: a scheduler runs one action at a time.
+      let count = Transfer(Confined(0))
+      let beats = scheduler.schedule(every: period, tolerance: tolerance) {
+        guard !sink.subscription.isPaused else { return }
+        sink.send(count.value.value)
+        count.value.value += 1
+      }
+      sink.subscription.onClose { beats.dispose() }
+    })
+  }
+}
+
+extension Signal where Value == Void, Failure == Never {
+  /// Sends one empty value on `scheduler`, `delay` after subscription, and completes with it.
+  ///
+  /// ```text
+  /// timer(3s)  ---(x|)
+  /// ```
+  ///
+  /// It cannot fail.
+  @inlinable public static func timer(_ delay: Duration, on scheduler: some Scheduler) -> Self {
+    Signal(source: { sink in
+      sink.subscription.schedule(on: scheduler, after: delay) { sink.finish(with: ()) }
+    })
+  }
+}
+
+extension SignalSource {
+  /// Sends values until `interval` has passed since subscription, and then completes.
+  ///
+  /// ```text
+  /// source         -a--b--c-|
+  /// take(for: 5s)  -a--b|
+  /// ```
+  ///
+  /// An earlier error or completion is passed on.
+  @inlinable
+  public func take(for interval: Duration, on scheduler: some Scheduler) -> Signal<Value, Failure> {
+    take(until: Signal<Void, Never>.timer(interval, on: scheduler))
+  }
+}

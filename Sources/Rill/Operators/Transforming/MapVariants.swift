@@ -1,0 +1,58 @@
+extension SignalSource {
+  /// Sends `constant` in place of each value.
+  ///
+  /// ```text
+  /// source      -a--b-|
+  /// map(to: x)  -x--x-|
+  /// ```
+  ///
+  /// An error or completion is passed on.
+  @inlinable public func map<U>(to constant: U) -> Signal<U, Failure> { map { _ in constant } }
+
+  /// Sends the results of `transform` that are not nil.
+  ///
+  /// ```text
+  /// source                  -1--x--3-|
+  /// compactMap { Int($0) }  -1-----3-|
+  /// ```
+  ///
+  /// An error or completion is passed on.
+  @inlinable
+  public func compactMap<U>(_ transform: @escaping @Sendable (Value) -> U?) -> Signal<U, Failure> {
+    lift { sink in { if let result = transform($0) { sink.send(result) } } }
+  }
+
+  /// Sends the result of `transform` for each value, and fails with the first error it throws.
+  ///
+  /// ```text
+  /// source         -1--x--3-|
+  /// tryMap(parse)  -1--#
+  /// ```
+  ///
+  /// The source's own error or completion is passed on.
+  @inlinable
+  public func tryMap<U>(_ transform: @escaping @Sendable (Value) throws -> U) -> Signal<
+    U, any Error
+  > {
+    liftEvents { value, sink in
+      do { sink.send(try transform(value)) } catch { sink.finish(error) }
+    } onEnd: { failure, sink in
+      sink.finish(failure)
+    }
+  }
+
+  /// Sends each value with its position, counted from zero.
+  ///
+  /// ```text
+  /// source        -a---b--|
+  /// enumerated()  -0a--1b-|
+  /// ```
+  ///
+  /// An error or completion is passed on.
+  @inlinable public func enumerated() -> Signal<(offset: Int, element: Value), Failure> {
+    transform(state: 0) { offset, value, output in
+      output.send((offset, value))
+      offset += 1
+    }
+  }
+}

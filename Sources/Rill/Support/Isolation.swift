@@ -17,6 +17,13 @@ enum Unisolated {
   }
 
   @inlinable
+  static func transform<Input, Output>(
+    _ isolated: @escaping @isolated(any) @Sendable (Input) -> Output
+  ) -> @Sendable (Input) -> Output {
+    unsafeBitCast(isolated, to: (@Sendable (Input) -> Output).self)
+  }
+
+  @inlinable
   static func method<Owner: Actor, Input>(
     _ isolated: @escaping @Sendable (isolated Owner, Input) -> Void
   ) -> (Owner, Input) -> Void {

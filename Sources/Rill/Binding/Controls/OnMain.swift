@@ -1,0 +1,80 @@
+import Dispatch
+
+/// Runs `work` on the main actor: now, if this is it.
+func runOnMain(_ work: @escaping @MainActor () -> Void) {
+  if CurrentThread.isOnMainQueue { MainActor.assumeIsolated(work) } else { runOnMainLater(work) }
+}
+
+/// Runs `work` on the main actor, in a later turn.
+func runOnMainLater(_ work: @escaping @MainActor () -> Void) {
+  DispatchQueue.main.async { work() }
+}
+
+extension Signal {
+  /// Wraps the events of a control: `start`, and the clean-up it returns, run on the main actor.
+  ///
+  /// ```swift
+  /// Signal<Void, Never>.onMain { subscriber in
+  ///   let token = button.addHandler { subscriber.send() }
+  ///   return { button.removeHandler(token) }
+  /// }
+  /// ```
+  ///
+  /// Each runs at once if the subscription is made, or ended, on the main actor, and is queued
+  /// there otherwise. If the subscription ends before its turn, neither runs.
+  @MainActor public static func onMain(
+    _ start: @escaping @MainActor (Subscriber<Value, Failure>) -> @MainActor () -> Void
+  ) -> Self {
+    Signal { subscriber in
+      runOnMain {
+        guard !subscriber.isDisposed else { return }
+        let cleanUp = start(subscriber)
+        subscriber.onDispose { runOnMain(cleanUp) }
+      }
+    }
+  }
+}
+
+extension SignalSource {
+  /// Sends the result of `transform` for each value, and runs it on the main actor.
+  ///
+  /// Events move there in order, an error or completion included. One that is there already is
+  /// passed on at once, if nothing is queued.
+  @MainActor public func mapOnMain<U>(
+    _ transform: @escaping @MainActor (Value) -> U
+  ) -> Signal<U, Failure> {
+    liftOnMain { sink, value in sink.send(transform(value)) }
+  }
+
+  /// Sends the values that satisfy `isIncluded`, which runs on the main actor.
+  ///
+  /// Events move there as they do for ``mapOnMain(_:)``.
+  @MainActor public func filterOnMain(
+    _ isIncluded: @escaping @MainActor (Value) -> Bool
+  ) -> Signal<Value, Failure> {
+    liftOnMain { sink, value in if isIncluded(value) { sink.send(value) } }
+  }
+
+  /// Calls `action` on the main actor with each value, and then passes the value on.
+  ///
+  /// Events move there as they do for ``mapOnMain(_:)``.
+  @MainActor public func doOnMain(
+    _ action: @escaping @MainActor (Value) -> Void
+  ) -> Signal<Value, Failure> {
+    mapOnMain { value in
+      action(value)
+      return value
+    }
+  }
+
+  private func liftOnMain<U>(
+    _ step: @escaping @MainActor (Sink<U, Failure>, Value) -> Void
+  ) -> Signal<U, Failure> {
+    Signal(source: { [source = signal] sink in
+      // Safe: the hop takes each value to the main actor.
+      let step = Unisolated.mainActorMethod(step)
+      let input = Sink(sink.subscription, onNext: { step(sink, $0) }, onEnd: sink.onEnd)
+      source.start(input.hoppingToMain())
+    })
+  }
+}

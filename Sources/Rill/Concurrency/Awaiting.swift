@@ -1,0 +1,48 @@
+// Each of these subscribes on the caller's actor, unless the task is cancelled already, and has
+// ended the subscription when it returns.
+extension SignalSource {
+  /// Waits for the first value, and ends the subscription there.
+  ///
+  /// - Returns: Nil when the signal completes empty or the task is cancelled.
+  @inlinable public nonisolated(nonsending) func firstValue() async throws(Failure) -> Value? {
+    try await take(1).lastValue()
+  }
+
+  /// Waits for completion, and returns the last value.
+  ///
+  /// - Returns: Nil when the signal completes empty or the task is cancelled.
+  @inlinable public nonisolated(nonsending) func lastValue() async throws(Failure) -> Value? {
+    try await folded(from: nil as Value?) { $0 = $1 } ?? nil
+  }
+
+  /// Waits for completion, and returns all the values.
+  ///
+  /// - Returns: Nil when the task is cancelled, so that a part is never taken for the whole.
+  @inlinable public nonisolated(nonsending) func allValues() async throws(Failure) -> [Value]? {
+    try await folded(from: []) { $0.append($1) }
+  }
+
+  /// Waits for completion, ignoring the values.
+  ///
+  /// - Returns: False when the task was cancelled first.
+  @inlinable @discardableResult
+  public nonisolated(nonsending) func waitForCompletion() async throws(Failure) -> Bool {
+    try await folded(from: true) { _, _ in } ?? false
+  }
+
+  @inlinable nonisolated(nonsending) func folded<Result: Sendable>(
+    from initial: Result, _ add: @escaping @Sendable (inout Result, Value) -> Void
+  ) async throws(Failure) -> Result? {
+    guard !Task.isCancelled else { return nil }
+    let total = transform(to: Result.self, state: initial) { result, value, _ in
+      add(&result, value)
+    } onCompleted: { result, output in
+      output.send(result)
+    }
+    // Reading on to the ending means that the source has been released by then.
+    var iterator = SignalValues(total, readAhead: nil).makeAsyncIterator()
+    var outcome: Result?
+    while let result = try await iterator.next(isolation: #isolation) { outcome = result }
+    return outcome
+  }
+}

@@ -50,14 +50,23 @@ extension Seq {
     bind(step: { .next($0) })
   }
 
-  /// Each element, followed by the expansion of what `transform` makes of it: a walk of a tree,
-  /// depth first and to any depth.
+  /// Each element, followed by all that `transform` makes of it, and of those in turn.
   ///
-  ///     1  expand { $0 < 4 ? Seq([$0 * 2, $0 * 2 + 1]) : .empty }  1 2 4 5 3 6 7
-  @inlinable public consuming func expand(_ transform: @escaping @Sendable (Element) -> Seq) -> Seq
-  {
-    concatMap { element in
-      Seq.deferred { transform(element).lazily.expand(transform) }.startWith(element)
+  /// This walks a tree, or pages through results, to any depth. It goes breadth first, as signals
+  /// do; for depth first, recurse through `flatMap`.
+  ///
+  ///     1  expand { $0 < 4 ? Seq([$0 * 2, $0 * 2 + 1]) : .empty }  1 2 3 4 5 6 7
+  @inlinable
+  public consuming func expand(_ transform: @escaping @Sendable (Element) -> Seq) -> Seq {
+    pulling((parents: RingBuffer<Element>(), children: Iterator(nil))) { roots, state in
+      var child = state.children.next()
+      while child == nil, let parent = state.parents.popFirst() {
+        state.children = transform(parent).makeIterator()
+        child = state.children.next()
+      }
+      guard let element = child ?? roots.next() else { return nil }
+      state.parents.append(element)
+      return .some(element)
     }
   }
 

@@ -61,9 +61,9 @@ func expectElements<Element: Equatable>(
     expectElements(Seq<Int>.concat([]), [])
   }
 
-  @Test func expandIsDepthFirst() {
-    let tree = Seq<Int>.just(1).expand { $0 < 4 ? Seq([$0 * 2, $0 * 2 + 1]) : .empty }
-    expectElements(tree, [1, 2, 4, 5, 3, 6, 7])
+  @Test func expandWalksEachTreeBreadthFirst() {
+    let tree = Seq<Int>([1, 3]).expand { $0 < 4 ? Seq([$0 * 2, $0 * 2 + 1]) : .empty }
+    expectElements(tree, [1, 2, 3, 4, 5, 6, 7, 3, 6, 7])
   }
 
   @Test func groupsCanBeReadInAnyOrder() {
@@ -112,6 +112,7 @@ func expectElements<Element: Equatable>(
       source.defaultIfEmpty(7),
       source.flatMap { [$0] }, source.flatMap { .just($0) }, source.scan(7) { $1 },
       source.combinePrevious(nil).map(\.current), source.tail.startWith(nil), source.repeat(1),
+      source.expand { _ in .empty },
     ]
     for sequence in unchanged { expectElements(sequence, values) }
     expectElements(source.distinctUntilChanged(), [nil, 1, nil])

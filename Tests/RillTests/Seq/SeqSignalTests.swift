@@ -40,6 +40,14 @@ private func script(_ values: [Int], failure: TestError? = nil) -> Signal<Int, T
     #expect((1...10).contains(census.peak) && census.alive == 0)
   }
 
+  @Test func aSequenceBuiltForEachSubscriptionStreamsInConstantMemory() {
+    let census = Census()
+    let received = Shared(0)
+    Signal.from(census.objects().lazy).subscribe { _ in received.increment() }
+    #expect(received.value == 1000)
+    #expect(census.peak <= 10)
+  }
+
   @Test func anErrorComesAfterEveryValue() async {
     let values = Array(0..<1000)
     let results = await onSmallStack {

@@ -23,10 +23,18 @@ extension Signal {
   }
 
   /// Sends the elements of a lazy sequence, which is built anew for each subscription.
-  @inlinable public static func from<S: LazySequenceProtocol & SendableMetatype>(
+  @inlinable public static func from<S: LazySequenceProtocol>(
     _ values: @autoclosure @escaping @Sendable () -> S
   ) -> Self where S.Element == Value {
-    Signal(source: { $0.sendAll(values().makeIterator()) })
+    Signal(iterating: values)
+  }
+
+  @inlinable @inline(__always)
+  init<S: Sequence>(iterating values: @escaping @Sendable () -> S) where S.Element == Value {
+    // Safe: it holds only a `Sendable` closure and the type `S`. Asking for `SendableMetatype`
+    // instead would make `from` ambiguous for a lazy sequence that is also `Sendable`.
+    let start = Transfer { (sink: Sink<Value, Failure>) in sink.sendAll(values().makeIterator()) }
+    self.init(source: { start.value($0) })
   }
 
   /// Calls `make` for each subscription, and subscribes to what it returns.
@@ -49,10 +57,10 @@ extension Signal where Failure == Never {
   }
 
   /// Sends the elements of a lazy sequence, which is built anew for each subscription.
-  @inlinable public static func from<S: LazySequenceProtocol & SendableMetatype>(
+  @inlinable public static func from<S: LazySequenceProtocol>(
     _ values: @autoclosure @escaping @Sendable () -> S
   ) -> Self where S.Element == Value {
-    Signal(source: { $0.sendAll(values().makeIterator()) })
+    Signal(iterating: values)
   }
 }
 

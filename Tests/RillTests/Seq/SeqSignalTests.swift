@@ -43,9 +43,13 @@ private func script(_ values: [Int], failure: TestError? = nil) -> Signal<Int, T
   @Test func aSequenceBuiltForEachSubscriptionStreamsInConstantMemory() {
     let census = Census()
     let received = Shared(0)
-    Signal.from(census.objects().lazy).subscribe { _ in received.increment() }
+    Signal.from(census.objects().lazy.map { $0 }).subscribe { _ in received.increment() }
     #expect(received.value == 1000)
     #expect(census.peak <= 10)
+  }
+
+  @Test func aLazySequenceThatIsSendableMakesASignal() async {
+    #expect(await onSmallStack { Signal.from((1...3).lazy).blockingValues().array } == [1, 2, 3])
   }
 
   @Test func anErrorComesAfterEveryValue() async {

@@ -19,7 +19,9 @@ extension SignalSource {
   /// ```
   ///
   /// The source is held until it ends, with or without subscribers.
-  @inlinable public func replay() -> Signal<Value, Failure> { replaying(capacity: .max) }
+  @inlinable public func replay(fileID: StaticString = #fileID, line: UInt = #line) -> Signal<
+    Value, Failure
+  > { replaying(capacity: .max, fileID: fileID, line: line) }
 
   /// Subscribes now, and gives every subscriber the last value so far, then the later events.
   ///
@@ -30,7 +32,9 @@ extension SignalSource {
   /// ```
   ///
   /// The source is held until it ends, with or without subscribers.
-  @inlinable public func replayLast() -> Signal<Value, Failure> { replaying(capacity: 1) }
+  @inlinable public func replayLast(fileID: StaticString = #fileID, line: UInt = #line) -> Signal<
+    Value, Failure
+  > { replaying(capacity: 1, fileID: fileID, line: line) }
 
   /// Subscribes at the first subscriber, and gives every subscriber all the events.
   ///
@@ -41,17 +45,21 @@ extension SignalSource {
   /// ```
   ///
   /// The source is then held until it ends, with or without subscribers.
-  @inlinable public func replayLazily() -> Signal<Value, Failure> {
+  @inlinable public func replayLazily(fileID: StaticString = #fileID, line: UInt = #line) -> Signal<
+    Value, Failure
+  > {
     let connection = multicast(ReplaySubject())
     return Signal(source: { sink in
       connection.signal.start(sink)
-      connection.connect()
+      connection.connect(fileID: fileID, line: line)
     })
   }
 
-  @inlinable func replaying(capacity: Int) -> Signal<Value, Failure> {
+  @inlinable func replaying(capacity: Int, fileID: StaticString, line: UInt) -> Signal<
+    Value, Failure
+  > {
     let connection = multicast(ReplaySubject(capacity: capacity))
-    connection.connect()
+    connection.connect(fileID: fileID, line: line)
     return connection.signal
   }
 }
@@ -59,15 +67,17 @@ extension SignalSource {
 extension Signal {
   /// Calls `start` once, on `scheduler`, at the first subscriber, and replays all that it sends.
   @inlinable public static func startLazily(
-    on scheduler: some Scheduler, _ start: @escaping @Sendable (Subscriber<Value, Failure>) -> Void
+    on scheduler: some Scheduler, fileID: StaticString = #fileID, line: UInt = #line,
+    _ start: @escaping @Sendable (Subscriber<Value, Failure>) -> Void
   ) -> Self {
-    Signal(start).subscribe(on: scheduler).replayLazily()
+    Signal(start).subscribe(on: scheduler).replayLazily(fileID: fileID, line: line)
   }
 
   /// Schedules `start` now, once, on `scheduler`, and replays all that it sends.
   @inlinable public static func startEagerly(
-    on scheduler: some Scheduler, _ start: @escaping @Sendable (Subscriber<Value, Failure>) -> Void
+    on scheduler: some Scheduler, fileID: StaticString = #fileID, line: UInt = #line,
+    _ start: @escaping @Sendable (Subscriber<Value, Failure>) -> Void
   ) -> Self {
-    Signal(start).subscribe(on: scheduler).replay()
+    Signal(start).subscribe(on: scheduler).replay(fileID: fileID, line: line)
   }
 }

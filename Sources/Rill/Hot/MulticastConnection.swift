@@ -24,8 +24,12 @@ public final class MulticastConnection<Value: Sendable, Failure: Error>: SignalS
   /// Subscribes to the source, the first time it is called.
   ///
   /// - Returns: The one connection. Disposing it releases the source for good, and sends no event.
-  @inlinable @discardableResult public func connect() -> any Disposable {
-    start.withLock { $0.take() }?()
+  @inlinable @discardableResult
+  public func connect(fileID: StaticString = #fileID, line: UInt = #line) -> any Disposable {
+    if let start = start.withLock({ $0.take() }) {
+      _ = feed.tracked(fileID: fileID, line: line)
+      start()
+    }
     return feed
   }
 
@@ -44,7 +48,8 @@ public final class MulticastConnection<Value: Sendable, Failure: Error>: SignalS
         if isLast { feed.dispose() }
       }
       signal.start(sink)
-      connect()
+      // Not `connect`: its subscribers are what the leak report should name.
+      start.withLock { $0.take() }?()
     })
   }
 }

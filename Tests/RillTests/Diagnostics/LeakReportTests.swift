@@ -25,6 +25,20 @@ import Testing
     #expect(LeakReport(census).description == "no live subscriptions")
   }
 
+  @Test func namesConnectionsThatOutliveTheirSubscribers() {
+    let line: UInt = watching {
+      _ = subject.replay()
+      subject.replayLazily().subscribe { _ in }.dispose()
+      let connection = subject.publish()
+      for _ in 0..<2 { connection.connect() }
+      return #line
+    }
+    #expect(LeakReport(census).origins.map { line - $0.line } == [4, 3, 1])
+    #expect(LeakReport(census).count == 3)
+    subject.complete()
+    #expect(LeakReport(census).isEmpty)
+  }
+
   @Test func forgetsWhatIsDisposedThoughItIsHeld() {
     let subscription = watching { subject.subscribe { _ in } }
     #expect(LeakReport(census).count == 1)

@@ -8,10 +8,13 @@ let package = Package(
     .library(name: "Rill", targets: ["Rill"]),
     .library(name: "RillTesting", targets: ["RillTesting"]),
     .executable(name: "tour", targets: ["Tour"]),
+    .executable(name: "conformance", targets: ["Conformance"]),
   ],
   targets: [
     .target(name: "Rill"),
     .target(name: "RillTesting", dependencies: ["Rill"]),
+    .executableTarget(name: "Conformance", dependencies: ["Rill"]),
+    .testTarget(name: "ConformanceTests", dependencies: ["Conformance"], exclude: ["Recordings"]),
     .executableTarget(name: "Tour", dependencies: ["Rill", "RillTesting"]),
     .testTarget(name: "TourTests", dependencies: ["Rill", "Tour"]),
     .testTarget(name: "RillTests", dependencies: ["Rill", "RillTesting"]),

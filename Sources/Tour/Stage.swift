@@ -29,6 +29,14 @@ struct Stage: Sendable {
     at(seconds) { listen(name, to: source) }
   }
 
+  /// A hot signal that sends each value that many seconds from now, drawn as a row.
+  func input<Value>(_ name: String, _ values: [(seconds: Double, Value)]) -> Signal<Value, Never> {
+    let subject = Subject<Value, Never>()
+    listen(name, to: subject)
+    for (seconds, value) in values { at(seconds) { subject.send(value) } }
+    return subject.signal
+  }
+
   /// A cold signal that sends each event at its time after it has been subscribed to.
   func source(_ events: [(seconds: Double, Event<String, Never>)], as name: String = "source")
     -> Signal<String, Never>

@@ -2,7 +2,7 @@ import Rill
 
 extension Stop {
   static let cold = Stop(
-    name: "cold", lesson: "Each subscriber starts the work anew.", rows: [], seconds: 1
+    name: "cold", lesson: "Each subscriber starts the work anew.", seconds: 1
   ) { stage in
     let source = stage.watch(Signal.from(["a", "b", "c"]), as: "source")
     stage.join("A", at: 0.2, source)
@@ -55,7 +55,7 @@ extension Stop {
   static let share = Stop(
     name: "share",
     lesson: "One run lasts while anybody listens. The next subscriber starts afresh.",
-    rows: [], seconds: 4
+    seconds: 4
   ) { stage in
     let shared = stage.source(everySecond).share()
     for (name, joins, leaves) in [("A", 0.2, 1.8), ("B", 1.5, 2.5), ("C", 2.8, 4.0)] {

@@ -58,6 +58,33 @@ extension SignalTimeline {
         == ["reply@1.2", "reply@1.5", "reply@1.2", "reply@2.0"])
   }
 
+  @Test func typeAheadDebouncesCancelsAndRetries() {
+    let timeline = Stop.typeAhead.play()
+    #expect(timeline.values("debounced") == "ri@0.7 rill@1.2")
+    #expect(timeline.starts("request") == "0.7 1.2 2.4")
+    #expect(timeline.endings("request") == "disposed@1.2 offline@2.0 completed@3.2")
+    #expect(timeline.values("results") == "Rill@3.2")
+  }
+
+  @Test func theTokenIsFetchedOnceUntilItExpires() {
+    let timeline = Stop.sharedToken.play()
+    #expect(timeline.starts("fetch") == "0.2 3.0")
+    #expect(["A", "B", "C", "D"].map(timeline.values) == ["t1@1.2", "t1@1.2", "t1@1.8", "t2@4.0"])
+  }
+
+  @Test func theCommandRefusesWhileItRunsAndWorksAfterAFailure() {
+    let timeline = Stop.command.play()
+    #expect(timeline.starts("work") == "0.4 2.0")
+    #expect(timeline.values("isEnabled") == "yes@0.0 no@0.4 yes@1.4 no@2.0 yes@3.0")
+    #expect(timeline.values("isExecuting") == "no@0.0 yes@0.4 no@1.4 yes@2.0 no@3.0")
+    #expect(["errors", "outputs"].map(timeline.values) == ["offline@1.4", "Ann@3.0"])
+  }
+
+  @Test func aChannelDoesNotEcho() {
+    let timeline = Stop.channel.play()
+    #expect(["leading", "following"].map(timeline.values) == ["2@2.0", "1@1.0"])
+  }
+
   @Test func shareStopsWithItsLastSubscriberAndStartsAfresh() {
     let timeline = Stop.share.play()
     #expect(timeline.starts("source") == "0.2 2.8")

@@ -81,6 +81,7 @@ final class Census: Sendable {
     #expect(census.alive == 0)
   }
 
+  // swift-format-ignore: ReplaceForEachWithForLoop
   @Test func aWalkWithoutTheHeadTakesConstantMemory() {
     let walks: [(Census) -> Void] = [
       { for _ in $0.objects() {} },

@@ -79,6 +79,7 @@ func expectElements<Element: Equatable>(
     expectElements(endless.take(2).flatMap { $0.elements.take(2) }, [1, 3, 2, 4])
   }
 
+  // swift-format-ignore: ReplaceForEachWithForLoop
   @Test func folds() {
     #expect(numbers.reduce(0, -) == -15)
     #expect(numbers.reduce(into: "") { $0 += "\($1)" } == "12345")

@@ -51,7 +51,7 @@ package class Agenda: @unchecked Sendable {  // Safe: `heap` is locked, as is a 
     while let due = takeFirst(dueBy: nil) { due.work.dispose() }
   }
 
-  /// Called outside the lock when an insertion or a cancellation may have changed `nextWakeUp`.
+  /// Called outside the lock when an insertion may have brought `nextWakeUp` forward.
   func wakeUpDidChange() {}
 
   final func insert(_ work: ScheduledWork, _ timing: Timing) {
@@ -61,11 +61,6 @@ package class Agenda: @unchecked Sendable {  // Safe: `heap` is locked, as is a 
   }
 
   final func remove(_ work: ScheduledWork) {
-    let wasFirst = heap.withLock { heap in
-      guard let index = work.heapIndex else { return false }
-      heap.remove(at: index)
-      return index == 0
-    }
-    if wasFirst { wakeUpDidChange() }
+    heap.withLock { heap in if let index = work.heapIndex { heap.remove(at: index) } }
   }
 }

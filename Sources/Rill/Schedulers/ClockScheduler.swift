@@ -34,72 +34,68 @@ extension Scheduler where Self == ClockScheduler {
   public static func clock(_ clock: any Clock<Duration>) -> Self { Self(clock) }
 }
 
-/// An agenda with at most one task, which runs what is due, sleeps, and starts its successor.
-private final class ClockAgenda: Agenda, @unchecked Sendable {  // Safe: `driver` is locked.
-  private struct Driver {
-    var isActive = false
-    var round = 0
-    var task: Task<Void, Never>?
-    var sleepsUntil: ClosedRange<Duration>?
-    var isInterrupted = false
+/// An agenda that is woken by tasks which sleep on a clock.
+///
+/// The runtime keeps the memory of a cancelled sleep until its deadline. So a sleeper is left to
+/// wake for nothing, and another is started only for work that is due before all of them.
+private final class ClockAgenda: Agenda, @unchecked Sendable {  // Safe: `state` is locked.
+  private struct Sleeper {
+    /// The latest that it may wake, which also tells it from the others.
+    let deadline: Duration
+    let cancellation = SerialDisposable()
+  }
+
+  private struct State {
+    /// The last one wakes first.
+    var sleepers: [Sleeper] = []
+    var isRunning = false
   }
 
   let now: @Sendable () -> Duration
-  private let sleep: @Sendable (ClosedRange<Duration>) async throws -> Void
-  private let driver = Locked(Driver())
+  private let sleep: @Sendable (ClosedRange<Duration>) async -> Void
+  private let state = Locked(State())
 
   init(_ clock: some Clock<Duration>) {
     let origin = clock.now
     now = { origin.duration(to: clock.now) }
     sleep = { wakeUp in
-      try await clock.sleep(
-        until: origin.advanced(by: wakeUp.lowerBound),
-        tolerance: wakeUp.upperBound - wakeUp.lowerBound)
+      let deadline = origin.advanced(by: wakeUp.lowerBound)
+      guard deadline > clock.now else { return }
+      // However the sleep ends, the time and the agenda are looked at afresh.
+      try? await clock.sleep(until: deadline, tolerance: wakeUp.upperBound - wakeUp.lowerBound)
     }
+  }
+
+  deinit {
+    for sleeper in state.withLock({ $0.sleepers }) { sleeper.cancellation.dispose() }
   }
 
   override func wakeUpDidChange() {
-    var sleeper: Task<Void, Never>?
-    let round: Int? = driver.withLock { driver in
-      let wanted = nextWakeUp
-      guard driver.isActive else {
-        guard wanted != nil else { return nil }
-        driver = Driver(isActive: true, round: driver.round &+ 1)
-        return driver.round
-      }
-      if let set = driver.sleepsUntil, set != wanted {
-        driver.isInterrupted = true
-        sleeper = driver.task.take()
-      }
-      return nil
+    let needed: (ClosedRange<Duration>, Sleeper)? = state.withLock { state in
+      guard !state.isRunning, let wanted = nextWakeUp else { return nil }
+      if let first = state.sleepers.last, first.deadline <= wanted.upperBound { return nil }
+      let sleeper = Sleeper(deadline: wanted.upperBound)
+      state.sleepers.append(sleeper)
+      return (wanted, sleeper)
     }
-    sleeper?.cancel()
-    if let round { start(round) }
+    guard let (wakeUp, sleeper) = needed else { return }
+    let task = spawn { [weak self, sleep] in
+      await sleep(wakeUp)
+      self?.wake(from: wakeUp.upperBound)
+    }
+    sleeper.cancellation.inner = ActionDisposable { task.cancel() }
   }
 
-  private func start(_ round: Int) {
-    let task = spawn { await self.runAndSleep() }
-    let isInterrupted = driver.withLock { driver in
-      guard driver.isActive, driver.round == round else { return false }
-      driver.task = task
-      return driver.isInterrupted
+  private func wake(from deadline: Duration) {
+    let (wasRunning, sleeper) = state.withLock { state in
+      let index = state.sleepers.lastIndex { $0.deadline == deadline }
+      return (exchange(&state.isRunning, with: true), index.map { state.sleepers.remove(at: $0) })
     }
-    if isInterrupted { task.cancel() }
-  }
-
-  private func runAndSleep() async {
+    withExtendedLifetime(sleeper) {}
+    guard !wasRunning else { return }
     let limit = now()
     while let due = takeFirst(dueBy: limit) { due.run(at: now()) }
-    let wakeUp = driver.withLock { driver in
-      driver.sleepsUntil = nextWakeUp
-      return driver.sleepsUntil
-    }
-    // However the sleep ends, the next round looks at the time and the agenda afresh.
-    if let wakeUp, wakeUp.lowerBound > now() { try? await sleep(wakeUp) }
-    let task = driver.withLock { driver in
-      driver.isActive = false
-      return driver.task.take()
-    }
-    withExtendedLifetime(task) { wakeUpDidChange() }
+    state.withLock { $0.isRunning = false }
+    wakeUpDidChange()
   }
 }

@@ -204,7 +204,7 @@ private func outcome<Value: Sendable>(
       }
       let before = peakBytes(afterResets: 10_000)
       let growth = peakBytes(afterResets: 1_000_000) - before
-      #expect(growth < 10_000_000)
+      #expect(growth < 4_000_000)
     }
   }
 

@@ -3,6 +3,8 @@ import RillTesting
 import Testing
 
 @Suite(.timeLimit(.minutes(3))) struct VirtualTaskTests {
+  let suiteScheduler = TestScheduler()
+
   private static func reply(on scheduler: TestScheduler, after seconds: Int) -> Signal<
     Duration, any Error
   > {
@@ -20,6 +22,12 @@ import Testing
     #expect(replies.values == [.zero, .seconds(1)])
     scheduler.run()
     #expect(replies.values.last == .seconds(3))
+  }
+
+  @Test func aSchedulerThatTheSuiteMadeServesToo() {
+    let reply = Self.reply(on: suiteScheduler, after: 2).record()
+    suiteScheduler.run()
+    #expect(reply.values == [.seconds(2)])
   }
 
   @Test func disposalCancelsASleepAndHugeSleepsNeverEnd() {
@@ -101,12 +109,14 @@ import Testing
 
   @Test func aClockSchedulerRunsInVirtualTime() {
     let (scheduler, times) = (TestScheduler(), Shared<[Duration]>([]))
-    let clocked = ClockScheduler.clock(scheduler.clock)
-    let late = clocked.schedule(after: .seconds(100)) { times.append(clocked.now) }
-    scheduler.advance(by: .seconds(1))
-    let timer = clocked.schedule(every: .seconds(2)) { times.append(clocked.now) }
-    scheduler.advance(by: .seconds(6))
-    CompoundDisposable([late, timer]).dispose()
+    do {
+      let clocked = ClockScheduler.clock(scheduler.clock)
+      let late = clocked.schedule(after: .seconds(100)) { times.append(clocked.now) }
+      scheduler.advance(by: .seconds(1))
+      let timer = clocked.schedule(every: .seconds(2)) { times.append(clocked.now) }
+      scheduler.advance(by: .seconds(6))
+      CompoundDisposable([late, timer]).dispose()
+    }
     scheduler.run()
     #expect(times.value == [3, 5, 7].map { .seconds($0) } && scheduler.now == .seconds(7))
   }

@@ -80,6 +80,30 @@ import Testing
     #expect(reply.values == [7])
   }
 
+  private static func yieldingReply(on scheduler: TestScheduler) -> Recorder<Duration, any Error> {
+    Signal.task {
+      for _ in 0..<3 {
+        for _ in 0..<10 { await Task.yield() }
+        try await scheduler.clock.sleep(for: .seconds(1))
+      }
+      return scheduler.now
+    }.record()
+  }
+
+  @Test func aTaskThatYieldsKeepsInStep() {
+    let reply = Self.yieldingReply(on: suiteScheduler)
+    suiteScheduler.run()
+    #expect(reply.values == [.seconds(3)])
+  }
+
+  /// There a yield goes to the back of the main queue, which a synchronous `advance` is holding.
+  @Test @MainActor func onTheMainActorItDoesSoWhenAdvancedAsynchronously() async {
+    let scheduler = TestScheduler()
+    let reply = Self.yieldingReply(on: scheduler)
+    await scheduler.advanceAsync(by: .seconds(3))
+    #expect(reply.values == [.seconds(3)])
+  }
+
   @Test func advancingAsynchronouslyLetsTheMainActorCatchUp() async {
     let (scheduler, times) = (TestScheduler(), Shared<[Duration]>([]))
     @MainActor @Sendable func poll() async throws {

@@ -55,7 +55,7 @@ public struct SignalValues<Value: Sendable, Failure: Error>: AsyncSequence, Send
     @inlinable func next(isolation actor: isolated (any Actor)?) async throws(Failure) -> Value? {
       while true {
         if budget.isSpent {
-          await Task.yield()
+          await yieldTurn()
           budget.renew()
         }
         guard !Task.isCancelled else { return finish() }

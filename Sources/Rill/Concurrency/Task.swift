@@ -67,7 +67,7 @@ extension Sink {
         guard let value = try await values.next(isolation: #isolation) else { return finish() }
         send(value)
         if budget.spend() {
-          await Task.yield()
+          await yieldTurn()
           budget.renew()
         }
       } while !isClosed

@@ -37,6 +37,6 @@ extension Mailbox {
   }
 
   @inlinable func drainAll(on actor: isolated (any Actor)?) async {
-    while drain() { await Task.yield() }
+    while drain() { await yieldTurn() }
   }
 }

@@ -6,6 +6,21 @@ package func spawn(_ work: @escaping @Sendable () async -> Void) -> Task<Void, N
   SpawnHook.installed.load()?.start(work) ?? Task(operation: work)
 }
 
+/// Lets other tasks run. The library calls this in place of `Task.yield()`.
+@usableFromInline nonisolated(nonsending) func yieldTurn() async {
+  // A test that advances time on the main queue holds that queue, where a yield would wait.
+  if SpawnHook.installed.load()?.ownsCurrentTask() == true && CurrentThread.isOnMainQueue {
+    await hopToPreferredExecutor()
+  } else {
+    await Task.yield()
+  }
+}
+
+@concurrent @inline(never) private func hopToPreferredExecutor() async {
+  // Reads the task, so that the optimiser keeps the hop.
+  _ = Task.isCancelled
+}
+
 /// Lets a test scheduler take over the tasks that its test starts.
 package final class SpawnHook: Sendable {
   /// Starts the work as a task, or returns nil to leave it to the library.
@@ -15,13 +30,15 @@ package final class SpawnHook: Sendable {
   fileprivate static let installed = AtomicLazyReference<SpawnHook>()
 
   fileprivate let start: Start
+  fileprivate let ownsCurrentTask: @Sendable () -> Bool
 
-  private init(_ start: @escaping Start) { self.start = start }
+  package init(start: @escaping Start, ownsCurrentTask: @escaping @Sendable () -> Bool) {
+    self.start = start
+    self.ownsCurrentTask = ownsCurrentTask
+  }
 
   /// Only the first call has an effect.
-  package static func install(_ start: @escaping Start) {
-    _ = installed.storeIfNil(SpawnHook(start))
-  }
+  package func install() { _ = Self.installed.storeIfNil(self) }
 }
 
 /// Who is calling: a task, or else a thread. It stays the same for the length of a test.

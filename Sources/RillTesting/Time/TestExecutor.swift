@@ -26,7 +26,7 @@ final class TestExecutor: TaskExecutor {
 
   @TaskLocal private static var inherited: TestExecutor?
   private static let byCaller: Locked<[Caller: TestExecutor]> = {
-    SpawnHook.install { work in current?.start(work) }
+    SpawnHook(start: { current?.start($0) }, ownsCurrentTask: { inherited != nil }).install()
     return Locked([:])
   }()
 

@@ -4,34 +4,43 @@ import Testing
 
 /// Answers after a second, but fails the first two requests for each query.
 private actor FlakyBackend {
-  let clock: any Clock<Duration>
+  let scheduler: TestScheduler
   let log: Shared<[String]>
   private var attempts: [String: Int] = [:]
 
-  init(clock: any Clock<Duration>, log: Shared<[String]>) {
-    self.clock = clock
+  init(scheduler: TestScheduler, log: Shared<[String]>) {
+    self.scheduler = scheduler
     self.log = log
   }
 
   func search(_ query: String) async throws -> String {
     attempts[query, default: 0] += 1
-    log.append(query)
-    do { try await clock.sleep(for: .seconds(1)) } catch {
-      log.append("cancelled \(query)")
+    note(query)
+    do { try await scheduler.clock.sleep(for: .seconds(1)) } catch {
+      note("cancelled \(query)")
       throw error
     }
     guard attempts[query] == 3 else { throw TestError() }
     return query.uppercased()
   }
+
+  private func note(_ entry: String) {
+    log.append("\(Int((scheduler.now / .milliseconds(100)).rounded())) \(entry)")
+  }
 }
 
 @Suite struct TypeAheadTests {
+  /// In tenths of a second, sorted as text: what happens at one moment has no fixed order.
+  private static let requests = [
+    "4 ri", "14 ri", "22 cancelled ri", "22 rill", "32 rill", "42 rill",
+  ].sorted()
+
   /// Returns how many of `runs` went wrong.
   private static func typeAhead(runs: Int, isolation: isolated (any Actor)? = #isolation) -> Int {
     (0..<runs).count { _ in
       let (scheduler, log, shown) = (TestScheduler(), Shared<[String]>([]), Shared<[String]>([]))
       let (backend, text) = (
-        FlakyBackend(clock: scheduler.clock, log: log), Subject<String, Never>()
+        FlakyBackend(scheduler: scheduler, log: log), Subject<String, Never>()
       )
       text.debounce(.milliseconds(300), on: scheduler)
         .flatMapLatest { query in Signal.task { try await backend.search(query) }.retry(2) }
@@ -43,7 +52,7 @@ private actor FlakyBackend {
       let early = shown.value
       scheduler.advance(by: .milliseconds(1))
       return early != [] || shown.value != ["RILL"]
-        || log.value != ["ri", "ri", "cancelled ri", "rill", "rill", "rill"]
+        || log.value.sorted() != requests
     }
   }
 

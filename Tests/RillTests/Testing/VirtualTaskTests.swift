@@ -104,6 +104,14 @@ import Testing
     #expect(reply.values == [.seconds(3)])
   }
 
+  /// Long enough for the library to give other tasks a turn, on the way in and on the way out.
+  @Test @MainActor func aLongAsyncSequenceKeepsInStepOnTheMainActor() {
+    let scheduler = TestScheduler()
+    let all = Signal.from(Signal.from(0..<5000).values).record()
+    scheduler.advance()
+    #expect(all.values.count == 5000 && all.isCompleted)
+  }
+
   @Test func advancingAsynchronouslyLetsTheMainActorCatchUp() async {
     let (scheduler, times) = (TestScheduler(), Shared<[Duration]>([]))
     @MainActor @Sendable func poll() async throws {

@@ -183,7 +183,7 @@ private func outcome<Value: Sendable>(
   }
 
   /// In a process of its own, so that the memory is this test's alone.
-  @Test(arguments: [RealScheduler.serial, .clock])
+  @Test(.serialized, arguments: [RealScheduler.serial, .clock])
   func aMillionCancelledTimersLeaveMemoryFlat(kind: RealScheduler) async {
     await #expect(processExitsWith: .success) { [kind = kind as RealScheduler] in
       let scheduler = kind.make()

@@ -64,6 +64,19 @@ extension Subscriber {
     }
   }
 
+  @Test func operatorsThatChangeEndingsOrKeepTimePass() {
+    suite.check(.swallowsErrors) { $0.retry(1) }
+    suite.check(.swallowsErrors) { $0.catch { _ in .just(0) } }
+    suite.check(.swallowsErrors) { $0.materialize() }
+    suite.check(.swallowsCompletion) { $0.repeatForever() }
+    suite.check(expecting: [[1, 2, 3]]) { $0.collect() }
+    suite.check(expecting: [0, 1, 2, 3]) { $0.startWith(0) }
+    suite.check(expecting: [3]) { $0.debounce(.seconds(2), on: $1.scheduler) }
+    suite.check { $0.throttle(.seconds(2), latest: true, on: $1.scheduler) }
+    suite.check { $0.withLatest(from: Signal.interval(.milliseconds(700), on: $1.scheduler)) }
+    suite.check { $0.timeout(.seconds(10), on: $1.scheduler) }
+  }
+
   private func expect(
     _ check: OperatorCheck, says problem: String, _ traits: OperatorTraits = [],
     sourceLocation: SourceLocation = #_sourceLocation,

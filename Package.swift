@@ -6,12 +6,14 @@ let package = Package(
   platforms: [.iOS(.v18), .macOS(.v15), .tvOS(.v18), .watchOS(.v11), .visionOS(.v2)],
   products: [
     .library(name: "Rill", targets: ["Rill"]),
+    .library(name: "RillFoundation", targets: ["RillFoundation"]),
     .library(name: "RillTesting", targets: ["RillTesting"]),
     .executable(name: "tour", targets: ["Tour"]),
     .executable(name: "conformance", targets: ["Conformance"]),
   ],
   targets: [
     .target(name: "Rill"),
+    .target(name: "RillFoundation", dependencies: ["Rill"]),
     .target(name: "RillTesting", dependencies: ["Rill"]),
     .executableTarget(name: "Conformance", dependencies: ["Rill"]),
     .testTarget(name: "ConformanceTests", dependencies: ["Conformance"], exclude: ["Recordings"]),

@@ -1,0 +1,15 @@
+// swift-tools-version: 6.2
+import PackageDescription
+
+let package = Package(
+  name: "LogStream",
+  platforms: [.macOS(.v15)],
+  dependencies: [.package(name: "Rill", path: "../..")],
+  targets: [
+    .executableTarget(
+      name: "LogStream",
+      dependencies: [
+        .product(name: "Rill", package: "Rill"), .product(name: "RillFoundation", package: "Rill"),
+      ])
+  ]
+)

@@ -1,0 +1,117 @@
+import Foundation
+
+/// Cuts UTF-8 into lines, wherever the chunks that it comes in happen to end.
+///
+/// The buffer pointers are safe: each is used only inside the `withUnsafeBytes` that made it.
+struct LineSplitter {
+  private static let lineFeed = UInt8(ascii: "\n")
+  private static let carriageReturn = UInt8(ascii: "\r")
+  private static let utf8Mark: [UInt8] = [0xEF, 0xBB, 0xBF]
+  /// The UTF-32 mark for little-endian comes first, since the UTF-16 one is its beginning.
+  private static let foreignMarks: [(bytes: [UInt8], encoding: String)] = [
+    ([0xFF, 0xFE, 0, 0], "UTF-32"), ([0, 0, 0xFE, 0xFF], "UTF-32"),
+    ([0xFF, 0xFE], "UTF-16"), ([0xFE, 0xFF], "UTF-16"),
+  ]
+  private static let marks = foreignMarks.map(\.bytes) + [utf8Mark]
+
+  private let limit: Int
+  private let path: String?
+  /// The first bytes, for as long as they may turn out to be a byte-order mark.
+  private var opening: [UInt8]? = []
+  /// The beginning of a line that the last chunk did not finish. Never longer than `limit`.
+  private var partial: [UInt8] = []
+  private var followsCarriageReturn = false
+  private var lineNumber = 1
+
+  /// Takes each line, and returns whether it wants another.
+  typealias Emit = (String) -> Bool
+
+  init(limit: Int, path: String?) {
+    self.limit = limit
+    self.path = path
+  }
+
+  mutating func add(_ chunk: Data, emit: Emit) throws(ReadError) {
+    var rest = chunk
+    while let bytes = opening, let byte = rest.popFirst() {
+      let longer = bytes + [byte]
+      opening = longer
+      if !Self.marks.contains(where: { $0.count > longer.count && $0.starts(with: longer) }) {
+        try endOpening(emit: emit)
+      }
+    }
+    try split(rest, emit: emit)
+  }
+
+  /// Emits a last line that has no line ending.
+  mutating func finish(emit: Emit) throws(ReadError) {
+    try endOpening(emit: emit)
+    if !partial.isEmpty { _ = emit(try takeLine(endingWith: .init(start: nil, count: 0))) }
+  }
+
+  private mutating func endOpening(emit: Emit) throws(ReadError) {
+    guard let bytes = opening.take(), bytes != Self.utf8Mark else { return }
+    if let mark = Self.foreignMarks.first(where: { bytes.starts(with: $0.bytes) }) {
+      throw error(.unsupportedEncoding(mark.encoding))
+    }
+    try split(Data(bytes), emit: emit)
+  }
+
+  private mutating func split(_ chunk: Data, emit: Emit) throws(ReadError) {
+    let failure = chunk.withUnsafeBytes { bytes -> ReadError? in
+      do throws(ReadError) { try split(bytes: bytes, emit: emit) } catch { return error }
+      return nil
+    }
+    if let failure { throw failure }
+  }
+
+  private mutating func split(bytes: UnsafeRawBufferPointer, emit: Emit) throws(ReadError) {
+    var start = 0
+    // Each is searched for again only once it has been passed, so a chunk is scanned twice in all.
+    var (nextFeed, nextReturn) = (-1, -1)
+    while start < bytes.count {
+      if exchange(&followsCarriageReturn, with: false) && bytes[start] == Self.lineFeed {
+        start += 1
+        continue
+      }
+      if nextFeed < start { nextFeed = bytes.offset(of: Self.lineFeed, from: start) }
+      if nextReturn < start { nextReturn = bytes.offset(of: Self.carriageReturn, from: start) }
+      let end = min(nextFeed, nextReturn)
+      let piece = UnsafeRawBufferPointer(rebasing: bytes[start..<end])
+      guard piece.count <= limit - partial.count else { throw error(.lineTooLong(limit: limit)) }
+      guard end < bytes.count else { return partial.append(contentsOf: piece) }
+      guard emit(try takeLine(endingWith: piece)) else { return }
+      followsCarriageReturn = end == nextReturn
+      start = end + 1
+    }
+  }
+
+  private mutating func takeLine(endingWith piece: UnsafeRawBufferPointer) throws(ReadError)
+    -> String
+  {
+    let line: String?
+    if partial.isEmpty {
+      line = piece.withMemoryRebound(to: UInt8.self) { String(validating: $0, as: UTF8.self) }
+    } else {
+      partial.append(contentsOf: piece)
+      line = String(validating: partial, as: UTF8.self)
+      partial.removeAll()
+    }
+    guard let line else { throw error(.invalidUTF8) }
+    lineNumber += 1
+    return line
+  }
+
+  private func error(_ reason: ReadError.Reason) -> ReadError {
+    ReadError(reason, path: path, line: lineNumber)
+  }
+}
+
+extension UnsafeRawBufferPointer {
+  /// Where `byte` next is, or `count` if nowhere. `start` must be less than `count`.
+  fileprivate func offset(of byte: UInt8, from start: Int) -> Int {
+    guard let base = baseAddress, let found = memchr(base + start, Int32(byte), count - start)
+    else { return count }
+    return base.distance(to: UnsafeRawPointer(found))
+  }
+}

@@ -1,0 +1,74 @@
+import Foundation
+import Rill
+
+#if canImport(FoundationNetworking)
+  import FoundationNetworking
+#endif
+
+extension URLSession {
+  /// Makes the request for each subscription, sends the whole reply, and completes.
+  ///
+  /// Disposal cancels the request. An HTTP status outside `statuses` is an error, so that `retry`
+  /// and `catch` see it.
+  public func signal(for request: URLRequest, accepting statuses: Range<Int> = 200..<300)
+    -> Signal<Reply, RequestError>
+  {
+    Signal { subscriber in
+      let task = self.dataTask(with: request) { data, response, error in
+        guard error == nil, let response else {
+          return subscriber.fail(RequestError(transport: error ?? URLError(.badServerResponse)))
+        }
+        let reply = Reply(data: data ?? Data(), response: response)
+        if let error = RequestError(rejecting: reply, accepted: statuses) {
+          return subscriber.fail(error)
+        }
+        subscriber.send(reply)
+        subscriber.complete()
+      }
+      task.resume(for: subscriber)
+    }
+  }
+
+  /// Gets `url` for each subscription, sends the whole reply, and completes.
+  public func signal(for url: URL, accepting statuses: Range<Int> = 200..<300)
+    -> Signal<Reply, RequestError>
+  {
+    signal(for: URLRequest(url: url), accepting: statuses)
+  }
+
+  /// Makes the request for each subscription, and sends the body in chunks as it comes.
+  ///
+  /// Disposal cancels the request. On Apple platforms the transfer is suspended while downstream is
+  /// paused. Elsewhere Foundation cannot do that, so bound a fast download with `buffer`.
+  ///
+  /// - Parameters:
+  ///   - request: What to ask for.
+  ///   - statuses: Any other HTTP status is an error, which holds the first 64 KiB of the body.
+  ///   - onResponse: Gets an accepted response, before the first chunk.
+  /// - Returns: A signal of the body's chunks.
+  public func chunks(
+    for request: URLRequest, accepting statuses: Range<Int> = 200..<300,
+    onResponse: @escaping @Sendable (URLResponse) -> Void = { _ in }
+  ) -> Signal<Data, RequestError> {
+    Signal { subscriber in
+      StreamedRequest(subscriber, accepting: statuses, in: self, onResponse: onResponse)
+        .start(request)
+    }
+  }
+
+  /// Gets `url` for each subscription, and sends the body in chunks as it comes.
+  public func chunks(
+    for url: URL, accepting statuses: Range<Int> = 200..<300,
+    onResponse: @escaping @Sendable (URLResponse) -> Void = { _ in }
+  ) -> Signal<Data, RequestError> {
+    chunks(for: URLRequest(url: url), accepting: statuses, onResponse: onResponse)
+  }
+}
+
+extension URLSessionTask {
+  /// Starts the task, and cancels it when the subscription ends.
+  func resume<Value, Failure>(for subscriber: Subscriber<Value, Failure>) {
+    resume()
+    subscriber.onDispose { self.cancel() }
+  }
+}

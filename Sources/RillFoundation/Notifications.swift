@@ -1,0 +1,49 @@
+import Foundation
+import Rill
+
+extension NotificationCenter {
+  /// Sends what `read` takes from each notification, on the thread that posts it. It never ends.
+  ///
+  /// ```swift
+  /// center.signal(for: .didSignIn) { $0.userInfo?["name"] as? String }
+  /// ```
+  ///
+  /// - Parameters:
+  ///   - name: The notifications to observe.
+  ///   - object: If given, only what this object posts is observed. It is held weakly.
+  ///   - read: Takes what is needed from a `Notification`, which is not `Sendable`. Nil skips it.
+  /// - Returns: A signal that observes for as long as it is subscribed to.
+  public func signal<Value>(
+    for name: Notification.Name, object: AnyObject? = nil,
+    _ read: @escaping @Sendable (Notification) -> Value?
+  ) -> Signal<Value, Never> {
+    let sender = object.map(WeakReference.init)
+    return Signal { subscriber in
+      let token = self.addObserver(forName: name, object: nil, queue: nil) { notification in
+        guard sender?.refers(to: notification.object) ?? true else { return }
+        if let value = read(notification) { subscriber.send(value) }
+      }
+      // Both are held weakly, since they hold the subscriber. The center keeps the token alive.
+      subscriber.onDispose { [weak self, token = WeakReference(token as AnyObject)] in
+        if let token = token.object { self?.removeObserver(token) }
+      }
+    }
+  }
+
+  /// Sends the empty value for each notification, on the thread that posts it. It never ends.
+  public func signal(for name: Notification.Name, object: AnyObject? = nil) -> Signal<Void, Never> {
+    signal(for: name, object: object) { _ in () }
+  }
+}
+
+/// Safe: the object is only compared, or handed back to the center that made it.
+private struct WeakReference: @unchecked Sendable {
+  weak let object: AnyObject?
+
+  init(_ object: AnyObject) { self.object = object }
+
+  func refers(to other: Any?) -> Bool {
+    guard let object, let other else { return false }
+    return object === other as AnyObject
+  }
+}

@@ -54,6 +54,15 @@ import Testing
     #expect(LeakReport(census).isEmpty)
   }
 
+  @Test func countsALoopOverValuesUntilItIsLeft() {
+    var iterator = watching { Optional(subject.values.makeAsyncIterator()) }
+    withExtendedLifetime(iterator) {
+      #expect(LeakReport(census).origins.map(\.fileID) == ["Rill/ValueQueue.swift"])
+    }
+    iterator = nil
+    #expect(LeakReport(census).isEmpty)
+  }
+
   @Test func countsExactlyAcrossThreads() async {
     await onThreads(4) { _ in
       watching {

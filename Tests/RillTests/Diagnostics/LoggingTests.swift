@@ -39,6 +39,15 @@ import Testing
     #expect(kinds == [.subscribed, .next("<1>"), .next("<2>"), .completed])
   }
 
+  @Test func keepsTheRulesOfEveryOperator() {
+    let suite = OperatorSuite()
+    suite.check(expecting: [1, 2, 3]) { source, context in
+      source.log(to: SignalLog { _ = context.capture($0) })
+    }
+    suite.check(expecting: [1, 2, 3]) { $0.named("off") }
+    SignalTimeline().recordNamedSignals { suite.check(expecting: [1, 2, 3]) { $0.named("on") } }
+  }
+
   @Test func anOperatorThatLeavesEarlyShowsAsDisposal() {
     Signal.from(1...).log(to: makeLog()).take(1).subscribe { _ in }
     #expect(kinds == [.subscribed, .next("1"), .disposed])

@@ -80,13 +80,11 @@ struct Recording {
     switch error as? DecodingError {
     case .keyNotFound(let key, let context): return "\(path(context.codingPath + [key])) is missing"
     case .valueNotFound(_, let context): return "\(path(context.codingPath)) is null"
+    case .dataCorrupted(let context) where context.codingPath.isEmpty:
+      return "the line is not valid JSON; each scenario must be one object on one line"
     case .typeMismatch(_, let context), .dataCorrupted(let context):
-      guard context.codingPath.isEmpty else {
-        return "\(path(context.codingPath)): \(context.debugDescription)"
-      }
-      let detail = (context.underlyingError as NSError?)?.userInfo[NSDebugDescriptionErrorKey]
-      return "the line is not a scenario in JSON: \(detail as? String ?? context.debugDescription)"
-    default: return "the line is not a scenario in JSON: \(error)"
+      return "\(path(context.codingPath)): \(context.debugDescription)"
+    default: return "the line is not a scenario: \(error)"
     }
   }
 }

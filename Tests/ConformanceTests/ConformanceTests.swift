@@ -45,7 +45,7 @@ import Testing
   }
 
   @Test(arguments: [
-    (#""graph""#, "graph", "the line is not a scenario in JSON"),
+    (#""graph""#, "graph", "the line is not valid JSON"),
     (#""steps""#, #""stairs""#, "'steps' is missing"),
     (#""n":1"#, #""n":"1""#, "'graph[1].n': Expected to decode Int"),
     (#""live":{}"#, #""alive":{}"#, "'expect[2].alive': unknown kind of expectation"),

@@ -16,6 +16,7 @@ final class Subscription: Link, Disposable, @unchecked Sendable {  // Safe: `loc
   @usableFromInline let valve: Valve?
   /// Most subscriptions have one clean-up. Further ones are children.
   @exclusivity(unchecked) private var cleanUp: (() -> Void)?
+  @exclusivity(unchecked) private var leaveSource: (() -> Void)?
   @exclusivity(unchecked) private var children = LinkedList<Subscription>()
 
   @usableFromInline init(valve: Valve? = nil) { self.valve = valve }
@@ -49,6 +50,15 @@ final class Subscription: Link, Disposable, @unchecked Sendable {  // Safe: `loc
     }
     if !isKept { action() }
   }
+
+  /// A clean-up for the one source, which is allowed to hold the sink because the source calls
+  /// `forgetSource` when it lets go. It is dropped if the subscription has closed already.
+  @usableFromInline func holdSource(leave: @escaping () -> Void) {
+    lock.withLock { if !isClosed { leaveSource = leave } }
+  }
+
+  /// The caller must hold what `leave` captured, so that nothing is freed under the lock.
+  @usableFromInline func forgetSource() { lock.withLock { if !isClosed { leaveSource = nil } } }
 
   /// A subscription for an input that may end before this one does, and pauses with it.
   @inlinable func makeChild() -> Child { makeChild(valve: valve) }
@@ -129,6 +139,7 @@ final class Subscription: Link, Disposable, @unchecked Sendable {  // Safe: `loc
     }
     guard isFirst else { return false }
     // Once closed, nobody else touches the clean-up or the children.
+    leaveSource.take()?()
     cleanUp.take()?()
     while let child = children.popFirst() { child.dispose() }
     return true

@@ -8,7 +8,7 @@ extension Broadcaster {
       if self.feeds == nil {
         let valve = Valve(downstream: gate)
         self.feeds = Subscription(valve: valve)
-        gate.tidyLocked { self.demand = valve }
+        gate.tidyLocked(self) { $0.demand = valve }
       }
       return (self.feeds!, ending != nil)
     }

@@ -17,7 +17,6 @@ final class Broadcaster<Value: Sendable, Failure: Error>: @unchecked Sendable {
 
   // ...and these belong to the gate's owner.
   @usableFromInline @exclusivity(unchecked) var members = LinkedList<Member<Value, Failure>>()
-  @usableFromInline @exclusivity(unchecked) var hasDismissedAll = false
   /// Closed while every subscriber is paused. Nil until something feeds the subject.
   @usableFromInline @exclusivity(unchecked) var demand: Valve?
 
@@ -68,7 +67,7 @@ final class Broadcaster<Value: Sendable, Failure: Error>: @unchecked Sendable {
   @inlinable func abandon() {
     let dismissed = gate.lock.withLock {
       isAbandoned = true
-      return gate.tidyLocked { self.dismissAll() }
+      return gate.tidyLocked(self) { $0.dismissAll() }
     }
     withExtendedLifetime(dismissed) {}
   }
@@ -86,44 +85,37 @@ final class Broadcaster<Value: Sendable, Failure: Error>: @unchecked Sendable {
   }
 
   @inlinable func dismissAll() -> [Member<Value, Failure>] {
-    hasDismissedAll = true
     var all: [Member<Value, Failure>] = []
-    while let member = members.popFirst() { all.append(member) }
+    while let member = members.popFirst() {
+      member.sink.subscription.forgetSource()
+      all.append(member)
+    }
     return all
   }
 
   // MARK: Subscribing
 
   @inlinable func subscribe(_ sink: Sink<Value, Failure>) {
-    let member = Member(sink)
+    let member = Member(sink, of: self)
+    sink.subscription.holdSource { member.broadcaster.dismiss(member) }
     var replay: RingBuffer<Value>?
     let (ending, hasJoined, demand) = gate.lock.withLock {
       let isLive = self.ending == nil
       if !history.isEmpty && (isLive || replaysAfterEnd) { replay = history }
-      guard isLive && !isAbandoned else { return (self.ending, false, Valve?.none) }
-      if replay != nil { member.holdBackLiveEvents() }
-      if gate.claim() {
-        members.append(member)
-        gate.releaseLocked()
-      } else {
-        gate.enqueueQuietly { self.members.append(member) }
+      guard isLive && !isAbandoned && !sink.isClosed else {
+        return (self.ending, false, Valve?.none)
       }
+      if replay != nil { member.holdBackLiveEvents() }
+      gate.tidyLocked(member) { $0.broadcaster.members.append($0) }
       return (nil, true, feeds?.valve)
     }
-    // Not strong: the member holds the subscription, which must not hold it in turn.
-    if hasJoined { sink.subscription.onClose { [unowned member] in self.dismiss { member } } }
+    if !hasJoined { sink.subscription.forgetSource() }
     if replay != nil { member.replay(replay.take()!) }
     if let ending { sink.finish(ending) }
     if let demand { reopen(demand) }
   }
 
-  /// `member` is alive for as long as it has not been dismissed with all the others.
-  @inlinable @inline(__always) func dismiss(_ member: @escaping () -> Member<Value, Failure>) {
-    gate.tidy { [self] () -> Member<Value, Failure>? in
-      guard !hasDismissedAll else { return nil }
-      let member = member()
-      members.remove(member)
-      return member
-    }
+  @inlinable func dismiss(_ member: Member<Value, Failure>) {
+    gate.tidy(member) { $0.broadcaster.members.remove($0) }
   }
 }

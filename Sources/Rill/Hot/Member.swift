@@ -14,10 +14,14 @@ class AwaitedLink: Link {
 @usableFromInline
 final class Member<Value: Sendable, Failure: Error>: AwaitedLink {
   @usableFromInline let sink: Sink<Value, Failure>
+  @usableFromInline let broadcaster: Broadcaster<Value, Failure>
   /// Holds live events back during the replay. The subject's sender drops it once it is free.
   @usableFromInline @exclusivity(unchecked) var catchUp: Gate?
 
-  @inlinable init(_ sink: Sink<Value, Failure>) { self.sink = sink }
+  @inlinable init(_ sink: Sink<Value, Failure>, of broadcaster: Broadcaster<Value, Failure>) {
+    self.sink = sink
+    self.broadcaster = broadcaster
+  }
 
   /// Call before joining, and follow with `replay`.
   @inlinable func holdBackLiveEvents() {

@@ -26,23 +26,9 @@ struct Junction: Sendable {
     _ source: Signal<Value, Failure>, as input: Child? = nil,
     onNext: @escaping (Value) -> Void, onEnd: @escaping (Failure?) -> Void
   ) {
-    let input = input ?? makeInput()
-    let (gate, subscription) = (gate, input.subscription)
+    let inlet = Inlet(input ?? makeInput(), gate: gate, onNext: onNext, onEnd: onEnd)
     source.start(
-      Sink(subscription) { value in
-        guard gate.tryEnter() else {
-          return gate.runContended { if !subscription.isDisposed { onNext(value) } }
-        }
-        if !subscription.isDisposed { onNext(value) }
-        gate.leave()
-      } onEnd: { failure in
-        subscription.close()
-        gate.run {
-          guard !subscription.isDisposed else { return }
-          input.dispose()
-          onEnd(failure)
-        }
-      })
+      Sink(inlet.input.subscription, onNext: { inlet.send($0) }, onEnd: { inlet.finish($0) }))
   }
 
   /// Runs `action` in the gate after `delay`. Once the result is disposed in the gate, it will not.
@@ -59,5 +45,44 @@ struct Junction: Sendable {
       }
     }
     return timer
+  }
+}
+
+/// Takes the events of one input through a junction's gate.
+@usableFromInline
+final class Inlet<Value, Failure> {
+  @usableFromInline let input: Child
+  @usableFromInline let gate: Gate
+  @usableFromInline let onNext: (Value) -> Void
+  @usableFromInline let onEnd: (Failure?) -> Void
+
+  @inlinable @inline(__always)
+  init(
+    _ input: Child, gate: Gate, onNext: @escaping (Value) -> Void,
+    onEnd: @escaping (Failure?) -> Void
+  ) {
+    self.input = input
+    self.gate = gate
+    self.onNext = onNext
+    self.onEnd = onEnd
+  }
+
+  @inlinable @inline(__always) func send(_ value: Value) {
+    guard gate.tryEnter() else { return gate.runContended { self.deliver(value) } }
+    deliver(value)
+    gate.leave()
+  }
+
+  @inlinable @inline(__always) func deliver(_ value: Value) {
+    if !input.subscription.isDisposed { onNext(value) }
+  }
+
+  @inlinable func finish(_ failure: Failure?) {
+    input.subscription.close()
+    gate.run { [self] in
+      guard !input.subscription.isDisposed else { return }
+      input.dispose()
+      onEnd(failure)
+    }
   }
 }

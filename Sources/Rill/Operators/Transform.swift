@@ -53,13 +53,13 @@ extension SignalSource {
     }
   ) -> Signal<U, Failure> {
     Signal(source: { [source = signal] sink in
-      let current = Confined(state())
+      let stage = Stage(state(), sink)
       source.start(
         Sink(sink.subscription) { value in
-          onNext(&current.value, value, Emitter(sink))
+          onNext(&stage.state, value, Emitter(stage.sink))
         } onEnd: { failure in
-          if failure == nil { onCompleted(&current.value, Emitter(sink)) }
-          sink.finish(failure)
+          if failure == nil { onCompleted(&stage.state, Emitter(stage.sink)) }
+          stage.sink.finish(failure)
         })
     })
   }

@@ -11,19 +11,23 @@ extension Subscription {
   }
 }
 
+extension Subscription {
+  /// The end of a chain: releases upstream, runs the handler of the ending, and disposes.
+  @inlinable @inline(__always) func conclude(_ handler: () -> Void) {
+    // A clean-up may dispose, and then no handler starts.
+    if close() && !isDisposed { handler() }
+    dispose()
+  }
+}
+
 extension Sink {
-  /// The end of a chain. Upstream is released before `onEnd` runs, and `subscription` is disposed
-  /// after it.
+  /// A sink that calls a subscriber's handlers.
   @inlinable @inline(__always)
   static func handlers(
     _ subscription: Subscription, onNext: @escaping (Value) -> Void,
     onEnd: @escaping (Failure?) -> Void
   ) -> Sink {
-    Sink(subscription, onNext: onNext) { failure in
-      // A clean-up may dispose, and then no handler starts.
-      if subscription.close() && !subscription.isDisposed { onEnd(failure) }
-      subscription.dispose()
-    }
+    Sink(subscription, onNext: onNext) { failure in subscription.conclude { onEnd(failure) } }
   }
 
   /// Moves `handlers` to their actors. An ending with no actor of its own stays with the values.

@@ -24,7 +24,7 @@ public struct Subscriber<Value: Sendable, Failure: Error>: EventReceiver, Feedab
     outlet = Outlet(sink)
     sink.subscription.onClose { [weak outlet] in
       guard let outlet else { return }
-      outlet.gate.tidy { outlet.sink.take() }
+      outlet.gate.tidy(outlet) { $0.sink.take() }
     }
   }
 

@@ -11,15 +11,15 @@ extension SignalSource {
     isolation: isolated (any Actor)? = #isolation,
     @_inheritActorContext onNext: @escaping @isolated(any) @Sendable (Value) -> Void,
     @_inheritActorContext onError: @escaping @isolated(any) @Sendable (Failure) -> Void,
-    @_inheritActorContext onCompleted: @escaping @isolated(any) @Sendable () -> Void = {},
+    @_inheritActorContext onCompleted: (@isolated(any) @Sendable () -> Void)? = nil,
     fileID: StaticString = #fileID, line: UInt = #line
   ) -> any Disposable {
     // A method that is passed by name reports no isolation, so the caller's stands in.
     signal.observe(
       .root(fileID: fileID, line: line),
       onNext: onNext, on: onNext.isolation ?? isolation,
-      onError: onError, on: onError.isolation ?? isolation,
-      onCompleted: onCompleted, on: onCompleted.isolation ?? isolation)
+      onError: Unisolated.function(onError), on: onError.isolation ?? isolation,
+      onCompleted: onCompleted, on: onCompleted.flatMap { $0.isolation ?? isolation })
   }
 
   /// Starts the signal, and calls one handler with every event, on the actor where it was written.
@@ -67,14 +67,14 @@ extension SignalSource where Failure == Never {
   public func subscribe(
     isolation: isolated (any Actor)? = #isolation,
     @_inheritActorContext onNext: @escaping @isolated(any) @Sendable (Value) -> Void,
-    @_inheritActorContext onCompleted: @escaping @isolated(any) @Sendable () -> Void = {},
+    @_inheritActorContext onCompleted: (@isolated(any) @Sendable () -> Void)? = nil,
     fileID: StaticString = #fileID, line: UInt = #line
   ) -> any Disposable {
     signal.observe(
       .root(fileID: fileID, line: line),
       onNext: onNext, on: onNext.isolation ?? isolation,
-      onError: { _ in }, on: nil,
-      onCompleted: onCompleted, on: onCompleted.isolation ?? isolation)
+      onError: nil, on: nil,
+      onCompleted: onCompleted, on: onCompleted.flatMap { $0.isolation ?? isolation })
   }
 }
 
@@ -83,18 +83,22 @@ extension Signal {
   func observe(
     _ subscription: Subscription,
     onNext: @escaping @isolated(any) @Sendable (Value) -> Void, on valueActor: (any Actor)?,
-    onError: @escaping @isolated(any) @Sendable (Failure) -> Void, on errorActor: (any Actor)?,
-    onCompleted: @escaping @isolated(any) @Sendable () -> Void, on completionActor: (any Actor)?
+    onError: ((Failure) -> Void)?, on errorActor: (any Actor)?,
+    onCompleted: (@isolated(any) @Sendable () -> Void)?, on completionActor: (any Actor)?
   ) -> Subscription {
     // Safe: `isolated` takes each event to its handler's actor.
-    let sink = Sink<Value, Failure>.handlers(subscription, onNext: Unisolated.function(onNext)) {
-      failure in
-      if let failure {
-        Unisolated.function(onError)(failure)
-      } else {
-        Unisolated.action(onCompleted)()
+    let onEnd: (Failure?) -> Void
+    if onError == nil && onCompleted == nil {
+      // A closure that captures one object needs no allocation (workload `subscribe`).
+      onEnd = { _ in subscription.dispose() }
+    } else {
+      onEnd = { failure in
+        subscription.conclude {
+          if let failure { onError?(failure) } else { onCompleted.map(Unisolated.action)?() }
+        }
       }
     }
+    let sink = Sink(subscription, onNext: Unisolated.function(onNext), onEnd: onEnd)
     start(sink.isolated(values: valueActor, error: errorActor, completion: completionActor))
     return subscription
   }

@@ -67,20 +67,22 @@ final class Gate: Valve, @unchecked Sendable {  // Safe: `lock` guards `backlog`
   /// Unlike `run`, this never waits and never runs anybody else's work, so that subscribing and
   /// disposing cannot call a handler. `change` may run under the lock and must not reach user
   /// code. What it returns is released outside the lock.
-  @inlinable @inline(__always) func tidy<Garbage>(_ change: @escaping () -> Garbage) {
-    withExtendedLifetime(lock.withLock { tidyLocked(change) }) {}
+  @inlinable @inline(__always)
+  func tidy<Input, Garbage>(_ input: Input, _ change: @escaping (Input) -> Garbage) {
+    withExtendedLifetime(lock.withLock { tidyLocked(input, change) }) {}
   }
 
   /// `tidy`, for a caller that holds `lock`. Returns nil if the change was queued.
-  @inlinable @inline(__always) func tidyLocked<Garbage>(_ change: @escaping () -> Garbage)
+  @inlinable @inline(__always)
+  func tidyLocked<Input, Garbage>(_ input: Input, _ change: @escaping (Input) -> Garbage)
     -> Garbage?
   {
     guard claim() else {
-      enqueueQuietly { _ = change() }
+      enqueueQuietly { _ = change(input) }
       return nil
     }
     defer { releaseLocked() }
-    return change()
+    return change(input)
   }
 
   /// Undoes a `claim()` under the same hold of `lock`, during which nobody could queue work.

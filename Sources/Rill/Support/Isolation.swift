@@ -4,11 +4,25 @@
 /// The caller answers for being on the function's actor when it calls the result.
 @usableFromInline
 enum Unisolated {
+  // A bare function passes through a generic cast in two thunks, each an allocation and a call for
+  // every event (workloads `fan-out` and `subscribe`). A stored one is cast as it is.
+  @usableFromInline
+  struct Isolated<Input> {
+    @usableFromInline let call: @isolated(any) @Sendable (Input) -> Void
+
+    @inlinable init(_ call: @escaping @isolated(any) @Sendable (Input) -> Void) { self.call = call }
+  }
+
+  @usableFromInline
+  struct Plain<Input> {
+    @usableFromInline let call: (Input) -> Void
+  }
+
   @inlinable @inline(__always)
   static func function<Input>(
     _ isolated: @escaping @isolated(any) @Sendable (Input) -> Void
   ) -> (Input) -> Void {
-    unsafeBitCast(isolated, to: ((Input) -> Void).self)
+    unsafeBitCast(Isolated(isolated), to: Plain<Input>.self).call
   }
 
   @inlinable @inline(__always)

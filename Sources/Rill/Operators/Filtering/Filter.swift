@@ -7,7 +7,7 @@ extension SignalSource {
   /// ```
   ///
   /// An error or completion is passed on.
-  @inlinable
+  @inlinable @inline(__always)
   public func filter(_ isIncluded: @escaping @Sendable (Value) -> Bool) -> Signal<Value, Failure> {
     lift { sink in { if isIncluded($0) { sink.send($0) } } }
   }

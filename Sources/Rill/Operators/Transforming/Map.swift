@@ -7,7 +7,7 @@ extension SignalSource {
   /// ```
   ///
   /// An error or completion is passed on.
-  @inlinable
+  @inlinable @inline(__always)
   public func map<U>(_ transform: @escaping @Sendable (Value) -> U) -> Signal<U, Failure> {
     lift { sink in { sink.send(transform($0)) } }
   }

@@ -7,16 +7,16 @@ extension SignalSource {
   /// ```
   ///
   /// `initial` itself is not sent. An error or completion is passed on.
-  @inlinable
+  @inlinable @inline(__always)
   public func scan<U>(_ initial: U, _ next: @escaping @Sendable (U, Value) -> U) -> Signal<
     U, Failure
   > {
     lift { sink in
-      let running = Confined(initial)
+      let stage = Stage(initial, sink)
       return { value in
-        let result = next(running.value, value)
-        running.value = result
-        sink.send(result)
+        let result = next(stage.state, value)
+        stage.state = result
+        stage.sink.send(result)
       }
     }
   }

@@ -1,0 +1,15 @@
+// swift-tools-version: 6.2
+import PackageDescription
+
+let package = Package(
+  name: "Benchmarks",
+  platforms: [.macOS(.v15)],
+  products: [
+    .executable(name: "workloads", targets: ["Workloads"])
+  ],
+  dependencies: [.package(name: "Rill", path: "..")],
+  targets: [
+    .target(name: "AllocationCounter"),
+    .executableTarget(name: "Workloads", dependencies: ["Rill", "AllocationCounter"]),
+  ]
+)

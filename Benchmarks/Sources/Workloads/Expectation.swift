@@ -1,0 +1,52 @@
+/// What a workload must give: its checksum, worked out with no stream, and how much Rill may
+/// allocate for one operation.
+struct Expectation {
+  let workload: String
+  let allocations: Double
+  let checksum: @Sendable (_ operations: Int) -> Int
+
+  /// Leaves room for setting a pipeline up, and none for an allocation in every hundredth event.
+  private static let none = 0.005
+
+  static let all: [Expectation] = [
+    .init(workload: "chain", allocations: none, checksum: chained),
+    .init(workload: "subject", allocations: none, checksum: sum),
+    .init(workload: "subject-chain", allocations: none, checksum: chained),
+    .init(workload: "fan-out", allocations: none) { 100 * sum(below: $0 / 100) },
+    .init(workload: "flat-map", allocations: 1 + none, checksum: sum),
+    .init(workload: "switch", allocations: 3 + none, checksum: sum),
+    .init(workload: "combine-latest", allocations: none) { count in
+      // Each `i` gives (i, i - 1) and then (i, i), but the very first send gives nothing.
+      (1..<count / 2).reduce(0) { $0 + 4 * $1 - 1 }
+    },
+    .init(workload: "zip", allocations: none) { 2 * sum(below: $0 / 2) },
+    .init(workload: "subscribe", allocations: 11 + none, checksum: evenTriples),
+    .init(workload: "hop", allocations: 0.1, checksum: sum),
+    .init(workload: "for-await", allocations: 0.1, checksum: sum),
+    .init(workload: "payload", allocations: none, checksum: evenTriples),
+    .init(workload: "current-value", allocations: none, checksum: sum),
+    .init(workload: "merge", allocations: none) { 2 * sum(below: $0 / 2) },
+    // A send that finds the subject busy is queued as one closure.
+    .init(workload: "four-senders", allocations: 1.1) { 4 * sum(below: $0 / 4) },
+    // A burst costs one dispatch, and the machine decides how long bursts are: at worst, one value.
+    .init(workload: "main-actor", allocations: 7, checksum: sum),
+    .init(workload: "seq", allocations: none, checksum: evenTriples),
+    .init(workload: "command", allocations: 12 + none, checksum: sum),
+    .init(workload: "live-bytes", allocations: 0) { $0 },
+  ]
+
+  static func named(_ workload: String) -> Expectation? { all.first { $0.workload == workload } }
+
+  private static func sum(below count: Int) -> Int { count * (count - 1) / 2 }
+
+  private static func evenTriples(below count: Int) -> Int {
+    stride(from: 0, to: count, by: 2).reduce(0) { $0 + 3 * $1 }
+  }
+
+  private static func chained(below count: Int) -> Int {
+    stride(from: 0, to: count, by: 2).reduce(into: (running: 0, total: 0)) { state, value in
+      state.running += 3 * value
+      state.total &+= state.running
+    }.total
+  }
+}

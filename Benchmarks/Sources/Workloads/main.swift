@@ -1,0 +1,11 @@
+import Foundation
+
+// The workloads block, so they leave the main thread to the main actor.
+DispatchQueue(label: "workloads").async {
+  measureRill()
+  measureFurtherWorkloads()
+  measureBaselines()
+  measureLiveBytes()
+  finishReport()
+}
+RunLoop.main.run()

@@ -20,5 +20,8 @@ let package = Package(
     .executableTarget(name: "Tour", dependencies: ["Rill", "RillTesting"]),
     .testTarget(name: "TourTests", dependencies: ["Rill", "Tour"]),
     .testTarget(name: "RillTests", dependencies: ["Rill", "RillTesting"]),
+    .testTarget(
+      name: "MainActorTests", dependencies: ["Rill", "RillTesting"],
+      swiftSettings: [.defaultIsolation(MainActor.self)]),
   ]
 )

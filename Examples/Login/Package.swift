@@ -1,0 +1,18 @@
+// swift-tools-version: 6.2
+import PackageDescription
+
+let package = Package(
+  name: "Login",
+  platforms: [.macOS(.v15)],
+  dependencies: [.package(name: "Rill", path: "../..")],
+  targets: [
+    .systemLibrary(name: "CGtk", pkgConfig: "gtk4", providers: [.apt(["libgtk-4-dev"])]),
+    .target(name: "LoginModel", dependencies: ["Rill"]),
+    .executableTarget(
+      name: "Login", dependencies: ["CGtk", "LoginModel", "Rill"],
+      swiftSettings: [.defaultIsolation(MainActor.self)]),
+    .testTarget(
+      name: "LoginModelTests",
+      dependencies: ["LoginModel", "Rill", .product(name: "RillTesting", package: "Rill")]),
+  ]
+)

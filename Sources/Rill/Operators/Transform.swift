@@ -22,6 +22,20 @@ public struct Emitter<Value: Sendable, Failure: Error>: ~Copyable {
 @available(*, unavailable)
 extension Emitter: Sendable {}
 
+/// The state of one subscription to a `transform`, and its one emitter.
+@usableFromInline
+final class EmittingStage<State, Value: Sendable, Failure: Error> {
+  /// Safe: events never overlap or nest.
+  @usableFromInline @exclusivity(unchecked) var state: State
+  @usableFromInline let emitter: Emitter<Value, Failure>
+
+  /// Swift 6.3's optimiser crashes when it inlines the making of an emitter from a borrowed sink.
+  @inlinable @inline(never) init(_ state: State, _ sink: Sink<Value, Failure>) {
+    self.state = state
+    emitter = Emitter(sink)
+  }
+}
+
 extension SignalSource {
   /// Writes an operator of your own, with state that belongs to each subscription.
   ///
@@ -53,13 +67,13 @@ extension SignalSource {
     }
   ) -> Signal<U, Failure> {
     Signal(source: { [source = signal] sink in
-      let stage = Stage(state(), sink)
+      let stage = EmittingStage(state(), sink)
       source.start(
         Sink(sink.subscription) { value in
-          onNext(&stage.state, value, Emitter(stage.sink))
+          onNext(&stage.state, value, stage.emitter)
         } onEnd: { failure in
-          if failure == nil { onCompleted(&stage.state, Emitter(stage.sink)) }
-          stage.sink.finish(failure)
+          if failure == nil { onCompleted(&stage.state, stage.emitter) }
+          stage.emitter.sink.finish(failure)
         })
     })
   }

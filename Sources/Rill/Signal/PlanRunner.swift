@@ -20,19 +20,23 @@ final class PlanRunner<Value: Sendable, Failure: Error> {
     case resume(FlatBox<Frame>?)
   }
 
+  @usableFromInline let subscription: Subscription
   // These change once, at the first merge, when only one part can be running.
   @usableFromInline @exclusivity(unchecked) var output: Sink<Value, Failure>
   @usableFromInline @exclusivity(unchecked) var gate: Gate?
   @usableFromInline let pace = Pace()
 
-  @inlinable init(_ sink: Sink<Value, Failure>) { output = sink }
+  @inlinable init(_ sink: Sink<Value, Failure>) {
+    subscription = sink.subscription
+    output = sink
+  }
 
-  @inlinable var valve: Valve? { gate ?? output.subscription.valve }
+  @inlinable var valve: Valve? { gate ?? subscription.valve }
 
   @inlinable func run(_ first: Step) {
     var siblings: [Step] = []
     var next: Step? = first
-    while !output.isClosed, let step = next ?? siblings.popLast() {
+    while let step = next ?? siblings.popLast(), !subscription.isClosed {
       switch step {
       case .start(let part, let frame): next = start(part, then: frame, siblings: &siblings)
       case .resume(let frame): next = resume(frame)
@@ -101,7 +105,7 @@ final class PlanRunner<Value: Sendable, Failure: Error> {
     then frame: FlatBox<Frame>?,
     _ start: (Sink<Value, Failure>, @escaping (Part) -> Void) -> Void
   ) -> Step? {
-    let child = output.subscription.makeChild(valve: valve)
+    let child = subscription.makeChild(valve: valve)
     guard !child.subscription.isClosed else { return nil }
     let handoff = Locked<(isStarting: Bool, next: Step?)>((true, nil))
     func proceed(to step: Step?) {
@@ -128,7 +132,7 @@ final class PlanRunner<Value: Sendable, Failure: Error> {
   /// Returns the step, or keeps it until downstream has room.
   @inlinable func paced(_ step: Step) -> Step? {
     guard pace.mustWait(behind: valve) else { return step }
-    output.subscription.whenReady(behind: valve) { self.run(step) }
+    subscription.whenReady(behind: valve) { self.run(step) }
     return nil
   }
 

@@ -106,9 +106,9 @@ public final class Command<Input: Sendable, Output: Sendable, Failure: Error>: S
       }
     } onCancel: {
       // Not here: the runtime holds a lock of the task's, and cancelling calls handlers.
-      spawn { execution.cancel() }
+      spawn { self.outlets.state.cancel(execution) }
     }
-    return try withExtendedLifetime(self) { outcome }.get()
+    return try outcome.get()
   }
 
   /// Stops every execution that is running: its task is cancelled, or its signal disposed.
@@ -121,7 +121,7 @@ public final class Command<Input: Sendable, Output: Sendable, Failure: Error>: S
   }
 
   @inlinable func launch(_ input: Input) -> Execution<Output, Failure> {
-    let execution = Execution<Output, Failure>(outlets.state)
+    let execution = Execution<Output, Failure>()
     if let observedCondition {
       observedCondition.readAgain(for: execution) { self.begin(execution, input) }
     } else {
@@ -131,14 +131,15 @@ public final class Command<Input: Sendable, Output: Sendable, Failure: Error>: S
   }
 
   @inlinable func begin(_ execution: Execution<Output, Failure>, _ input: Input) {
-    if execution.work.isClosed { return execution.result.complete() }
+    if execution.work.isClosed { return execution.didCancel() }
     guard let change = outlets.state.begin(execution) else {
-      return execution.result.fail(.disabled)
+      return execution.result.finish(.disabled)
     }
     outlets.state.publish(change)
     outlets.executions.send(execution.outputs)
     // It may have been cancelled by a subscriber just now, or while it was being claimed.
-    if execution.work.isClosed { execution.cancel() } else { start(input, execution, outlets) }
+    if execution.work.isClosed { return outlets.state.cancel(execution) }
+    start(input, execution, outlets)
   }
 }
 

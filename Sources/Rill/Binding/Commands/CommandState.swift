@@ -4,12 +4,12 @@ class Run: Link {
   /// The subscription to the work.
   @usableFromInline final let work = Subscription()
   /// Guarded by the state's lock.
-  fileprivate final var isRunning = false
+  @usableFromInline @exclusivity(unchecked) final var isRunning = false
 
   @inlinable override init() {}
 
-  /// Stops the work, and ends without an error.
-  @usableFromInline func cancel() { work.dispose() }
+  /// Ends the result without an error.
+  @usableFromInline func didCancel() {}
 }
 
 /// Decides whether a command may execute, and keeps `isEnabled` and `isExecuting` true to that.
@@ -73,6 +73,14 @@ final class CommandState: @unchecked Sendable {  // Safe: `lock` guards the vars
     isEnabled.publish(change.enabled)
   }
 
+  /// Stops the work of `run`, and ends it if it is running.
+  @usableFromInline func cancel(_ run: Run) {
+    run.work.dispose()
+    guard let change = end(run) else { return }
+    publish(change)
+    run.didCancel()
+  }
+
   func cancelAll() {
     var all: [Run] = []
     lock.withLock {
@@ -81,7 +89,7 @@ final class CommandState: @unchecked Sendable {  // Safe: `lock` guards the vars
         return true
       }
     }
-    for run in all { run.cancel() }
+    for run in all { cancel(run) }
   }
 
   private var mayExecute: Bool { condition && (isConcurrent || runs.isEmpty) }

@@ -11,17 +11,17 @@ final class CommandOutlets<Output: Sendable, Failure: Error>: Sendable {
 
 /// One execution of a command.
 ///
-/// The state holds it while it runs, and the work's sink holds it and the outlets. It holds the
-/// state weakly, so work that nothing can end any more is freed with its command.
+/// The state holds it while it runs, and the work's sink holds it and the outlets. It holds
+/// neither, so work that nothing can end any more is freed with its command.
 @usableFromInline
 final class Execution<Output: Sendable, Failure: Error>: Run, @unchecked Sendable {
   // Safe: it adds only constants.
-  @usableFromInline let result = ReplaySubject<Output, CommandError<Failure>>()
-  @usableFromInline weak let state: CommandState?
+  @usableFromInline let result = Broadcaster<Output, CommandError<Failure>>(capacity: .max)
 
-  @inlinable init(_ state: CommandState) {
-    self.state = state
-    super.init()
+  @inlinable override init() {}
+
+  @inlinable deinit {
+    if isRunning { result.abandon() }
   }
 
   /// The outputs, with a failure turned into completion.
@@ -36,16 +36,16 @@ final class Execution<Output: Sendable, Failure: Error>: Run, @unchecked Sendabl
   }
 
   @inlinable func send(_ output: Output, _ outlets: CommandOutlets<Output, Failure>) {
-    result.send(output)
+    result.commit(output)
     outlets.outputs.send(output)
   }
 
   @inlinable func finish(_ failure: Failure?, _ outlets: CommandOutlets<Output, Failure>) {
     guard let change = outlets.state.end(self) else { return }
     outlets.state.publish(change)
-    guard let failure else { return result.complete() }
+    guard let failure else { return result.finish(nil) }
     outlets.errors.send(failure)
-    result.fail(.failed(failure))
+    result.finish(.failed(failure))
   }
 
   /// Ends with the one output of an async closure.
@@ -56,13 +56,8 @@ final class Execution<Output: Sendable, Failure: Error>: Run, @unchecked Sendabl
     guard !work.isClosed, let change = outlets.state.end(self) else { return }
     send(output, outlets)
     outlets.state.publish(change)
-    result.complete()
+    result.finish(nil)
   }
 
-  @usableFromInline override func cancel() {
-    super.cancel()
-    guard let state, let change = state.end(self) else { return }
-    state.publish(change)
-    result.complete()
-  }
+  @usableFromInline override func didCancel() { result.finish(nil) }
 }

@@ -35,6 +35,6 @@ final class ObservedCondition: Sendable {
   }
 
   func cancelWaitingRuns() {
-    for run in waitingRuns.withLock({ exchange(&$0, with: [:]) }).values { run.cancel() }
+    for run in waitingRuns.withLock({ exchange(&$0, with: [:]) }).values { state.cancel(run) }
   }
 }

@@ -145,11 +145,9 @@ extension Broadcaster {
   @inlinable @inline(__always)
   func reviseLatest(_ change: (inout Value) -> Bool) -> (Value, Gate.Turn)? {
     gate.lock.withLock {
-      var value = history.popFirst()!
-      let isChanged = change(&value)
-      history.append(value)
-      guard isChanged else { return nil }
-      return (value, gate.claim() ? .now : .queued(gate.enqueue { [value] in self.deliver(value) }))
+      guard change(&history.slots[history.head]!) else { return nil }
+      let value = history.slots[history.head]!
+      return (value, gate.claim() ? .now : .queued(gate.enqueue { self.deliver(value) }))
     }
   }
 }

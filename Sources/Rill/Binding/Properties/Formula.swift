@@ -24,8 +24,10 @@ struct Formula<Value: Sendable>: Sendable {
   static func remembering(
     inputs: [FormulaInput], _ compute: @escaping @Sendable (Readings) -> Value
   ) -> Formula {
-    let memo = Memo<Value>()
-    return Formula(inputs: inputs) { memo.value(for: $0, compute) }
+    let memo = Memo()
+    return Formula(inputs: inputs) { readings in
+      memo.value(for: readings) { compute(readings) } as! Value
+    }
   }
 
   /// This formula as a part of one with `all` as its inputs, to which its own are added.
@@ -89,41 +91,6 @@ struct Reading: Sendable {
 struct Readings {
   let all: [Reading]
   let isDelivery: Bool
-}
-
-/// A formula's newest result, and the one being delivered, which is older while edits are queued.
-private final class Memo<Value: Sendable>: Sendable {
-  private struct Entry {
-    let versions: [Int]
-    let value: Value
-
-    var age: Int { versions.reduce(0, &+) }
-  }
-
-  private struct Entries {
-    var newest: Entry?
-    var delivered: Entry?
-
-    subscript(versions: [Int]) -> Entry? {
-      newest?.versions == versions ? newest : delivered?.versions == versions ? delivered : nil
-    }
-  }
-
-  private let entries = Locked(Entries())
-
-  func value(for readings: Readings, _ compute: (Readings) -> Value) -> Value {
-    let versions = readings.all.map(\.version)
-    let mine =
-      entries.withLock { $0[versions] } ?? Entry(versions: versions, value: compute(readings))
-    // Threads may have computed at once. The first result stands, so that they all get one object.
-    let (entry, replaced) = entries.withLock { entries in
-      let (entry, replaced) = (entries[versions] ?? mine, entries)
-      if readings.isDelivery { entries.delivered = entry }
-      if entry.age >= entries.newest?.age ?? 0 { entries.newest = entry }
-      return (entry, replaced)
-    }
-    return withExtendedLifetime((mine, replaced)) { entry.value }
-  }
 }
 
 extension Signal {

@@ -19,6 +19,8 @@ let package = Package(
     .testTarget(name: "ConformanceTests", dependencies: ["Conformance"], exclude: ["Recordings"]),
     .executableTarget(name: "Tour", dependencies: ["Rill", "RillTesting"]),
     .testTarget(name: "TourTests", dependencies: ["Rill", "Tour"]),
+    .testTarget(
+      name: "RillFoundationTests", dependencies: ["Rill", "RillFoundation", "RillTesting"]),
     .testTarget(name: "RillTests", dependencies: ["Rill", "RillTesting"]),
     .testTarget(
       name: "MainActorTests", dependencies: ["Rill", "RillTesting"],

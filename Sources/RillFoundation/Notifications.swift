@@ -23,10 +23,9 @@ extension NotificationCenter {
         guard sender?.refers(to: notification.object) ?? true else { return }
         if let value = read(notification) { subscriber.send(value) }
       }
-      // Both are held weakly, since they hold the subscriber. The center keeps the token alive.
-      subscriber.onDispose { [weak self, token = WeakReference(token as AnyObject)] in
-        if let token = token.object { self?.removeObserver(token) }
-      }
+      // Safe: the token is only handed back to the center that made it.
+      nonisolated(unsafe) let observer = token
+      subscriber.onDispose { [weak self] in self?.removeObserver(observer) }
     }
   }
 
@@ -36,7 +35,7 @@ extension NotificationCenter {
   }
 }
 
-/// Safe: the object is only compared, or handed back to the center that made it.
+/// Safe: the object is only compared.
 private struct WeakReference: @unchecked Sendable {
   weak let object: AnyObject?
 

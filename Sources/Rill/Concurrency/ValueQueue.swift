@@ -21,7 +21,8 @@ final class ValueQueue<Value: Sendable, Failure: Error>: @unchecked Sendable {
   @inlinable func start(_ source: Signal<Value, Failure>) {
     // A `for await` loop cannot tell where it was written, so the leak report names this line.
     let sink = Sink<Value, Failure>.handlers(
-      subscription.tracked(fileID: #fileID, line: #line), onNext: { self.push($0) }, onEnd: { self.end($0) })
+      subscription.tracked(fileID: #fileID, line: #line), onNext: { self.push($0) },
+      onEnd: { self.end($0) })
     // Longer than later runs, since a pause here puts off subscribing to whatever comes next, as
     // in `cached.concat(live)`.
     run(forMilliseconds: 10) { source.start(sink) }

@@ -14,17 +14,24 @@ extension URLSession {
     -> Signal<Reply, RequestError>
   {
     Signal { subscriber in
-      let task = self.dataTask(with: request) { data, response, error in
-        guard error == nil, let response else {
-          return subscriber.fail(RequestError(transport: error ?? URLError(.badServerResponse)))
-        }
-        let reply = Reply(data: data ?? Data(), response: response)
+      let deliver: @Sendable (Reply) -> Void = { reply in
         if let error = RequestError(rejecting: reply, accepted: statuses) {
           return subscriber.fail(error)
         }
         subscriber.send(reply)
         subscriber.complete()
       }
+      let task = self.dataTask(with: request) { data, response, error in
+        guard error == nil, let response else {
+          return subscriber.fail(RequestError(transport: error ?? URLError(.badServerResponse)))
+        }
+        deliver(Reply(data: data ?? Data(), response: response))
+      }
+      #if canImport(FoundationNetworking)
+        if !(self.delegate is any URLSessionTaskDelegate) {
+          task.delegate = UnansweredChallenge(deliver)
+        }
+      #endif
       task.resume(for: subscriber)
     }
   }
@@ -72,3 +79,24 @@ extension URLSessionTask {
     subscriber.onDispose { self.cancel() }
   }
 }
+
+#if canImport(FoundationNetworking)
+  /// Makes a reply of a 401 that there is no credential for. This Foundation would never end the
+  /// task, not even by its time-out, and does not hand over the body.
+  private final class UnansweredChallenge: NSObject, URLSessionTaskDelegate, Sendable {
+    private let deliver: @Sendable (URLSession.Reply) -> Void
+
+    init(_ deliver: @escaping @Sendable (URLSession.Reply) -> Void) { self.deliver = deliver }
+
+    func urlSession(
+      _: URLSession, task: URLSessionTask, didReceive challenge: URLAuthenticationChallenge,
+      completionHandler:
+        @escaping @Sendable (URLSession.AuthChallengeDisposition, URLCredential?) -> Void
+    ) {
+      guard challenge.proposedCredential == nil, let response = task.response else {
+        return completionHandler(.performDefaultHandling, nil)
+      }
+      deliver(URLSession.Reply(data: Data(), response: response))
+    }
+  }
+#endif

@@ -1,0 +1,120 @@
+import Foundation
+import Rill
+import RillFoundation
+import RillTesting
+import Testing
+
+@Suite(.timeLimit(.minutes(3))) final class FileTests: Sendable {
+  let folder = FileManager.default.temporaryDirectory.appending(path: "Rill files \(UUID())")
+
+  init() throws {
+    try FileManager.default.createDirectory(at: folder, withIntermediateDirectories: false)
+  }
+
+  deinit { try? FileManager.default.removeItem(at: folder) }
+
+  private func file(_ bytes: some Sequence<UInt8>) throws -> URL {
+    let file = folder.appending(path: "\(UUID()).txt")
+    try Data(bytes).write(to: file)
+    return file
+  }
+
+  @Test func eachSubscriptionReadsTheWholeFile() async throws {
+    let lines = (0..<30_000).map { "línea \($0)" }
+    let signal = Signal.lines(of: try file(lines.joined(separator: "\r\n").utf8))
+    for _ in 0..<2 { #expect(try await signal.allValues() == lines) }
+    #expect(
+      try await Signal.chunks(of: file(1...5), size: 2).allValues()?.map(\.count) == [2, 2, 1])
+    #expect(try await Signal.lines(of: file([])).allValues() == [])
+  }
+
+  @Test func errorsNameThePathAndTheLine() async throws {
+    let (missing, invalid) = (folder.appending(path: "missing"), try file([10, 0xFF]))
+    var cases = [
+      (missing, "No such file or directory"), (folder, "Is a directory"),
+      (invalid, "line 2: not valid UTF-8; convert the text to UTF-8"),
+    ]
+    if geteuid() != 0 {
+      let locked = try file([])
+      chmod(locked.path, 0)
+      cases.append((locked, "Permission denied"))
+    }
+    for (url, cause) in cases {
+      let error = await #expect(throws: ReadError.self) {
+        try await Signal.lines(of: url).lastValue()
+      }
+      #expect(error?.description == "\(url.path): \(cause)")
+    }
+    let relative = try #require(URL(string: "notes.txt"))
+    #expect(Signal.lines(of: relative).record().error == ReadError(.notAFileURL, path: "notes.txt"))
+  }
+
+  @Test func theWritingEndOfAPipeIsAnError() async {
+    let pipe = Pipe()
+    await #expect(throws: ReadError(.system(.EBADF))) {
+      try await Signal.lines(of: pipe.fileHandleForWriting).lastValue()
+    }
+  }
+
+  @Test func readingPausesForASlowConsumer() async throws {
+    let read = Locked(0)
+    let chunks = Signal.chunks(of: try file(Data(count: 5000)), size: 1).map { chunk in
+      read.withLock { $0 += 1 }
+      return chunk
+    }
+    var (taken, lead) = (0, 0)
+    for try await _ in chunks.values {
+      // Gives a reader that would not pause the time to run ahead. One that does cannot fail by it.
+      if taken == 0 { try await Task.sleep(for: .milliseconds(200)) }
+      taken += 1
+      lead = max(lead, read.withLock { $0 } - taken)
+    }
+    #expect(taken == 5000 && lead <= 512)
+  }
+
+  @Test func aPipeGivesEachLineAsItComesAndStaysOpen() async throws {
+    let pipe = Pipe()
+    let lines = Signal.lines(of: pipe.fileHandleForReading).record()
+    for number in 1...200 {
+      try pipe.fileHandleForWriting.write(contentsOf: Data("\(number)\r".utf8))
+      try #require(await lines.waitForValues(number).last == "\(number)")
+    }
+    try pipe.fileHandleForWriting.close()
+    #expect(await lines.waitForEnd().last == .completed)
+    #expect(fcntl(pipe.fileHandleForReading.fileDescriptor, F_GETFL) & O_NONBLOCK == 0)
+  }
+
+  @Test func manySilentPipesDoNotHoldUpAFile() async throws {
+    let pipes = (0..<100).map { _ in Pipe() }
+    let readers = pipes.map { Signal.chunks(of: $0.fileHandleForReading).record() }
+    #expect(try await Signal.lines(of: file("a".utf8)).allValues() == ["a"])
+    for pipe in pipes { try pipe.fileHandleForWriting.close() }
+    for reader in readers { #expect(await reader.waitForEnd() == [.completed]) }
+  }
+
+  #if os(Linux)
+    @Test func aNamedPipeWaitsForItsWriterAndDisposalClosesIt() async throws {
+      let path = folder.appending(path: "pipe").path
+      try #require(mkfifo(path, 0o600) == 0)
+      let lines = Signal.lines(of: URL(filePath: path)).record()
+      let writer = await offPool { open(path, O_WRONLY | O_CLOEXEC) }
+      defer { close(writer) }
+      try #require(write(writer, "a\n", 2) == 2)
+      #expect(await lines.waitForValues(1) == ["a"])
+      lines.dispose()
+      // The writer sees an error once the pipe has no reader.
+      let events = await offPool {
+        var request = pollfd(fd: writer, events: 0, revents: 0)
+        while poll(&request, 1, 60_000) < 0 && errno == EINTR {}
+        return request.revents
+      }
+      #expect(events == POLLERR)
+    }
+
+    private func offPool<Value: Sendable>(_ work: @escaping @Sendable () -> Value) async -> Value {
+      await withCheckedContinuation { continuation in
+        Thread.detachNewThread { continuation.resume(returning: work()) }
+      }
+    }
+  #endif
+}

@@ -1,0 +1,74 @@
+import Foundation
+import Rill
+import RillFoundation
+import RillTesting
+import Testing
+
+@Suite struct LineTests {
+  /// Checks the result for every way to cut `bytes` in three, and for one byte at a time.
+  private func check(
+    _ bytes: some Sequence<UInt8>, limit: Int = 100, gives lines: [String],
+    then error: ReadError? = nil,
+    sourceLocation: SourceLocation = #_sourceLocation
+  ) {
+    let data = Data(bytes)
+    var cuts = [data.map { Data([$0]) }]
+    for first in 0...data.count {
+      cuts += (first...data.count).map { [data[..<first], data[first..<$0], data[$0...]] }
+    }
+    let wrong = cuts.first { chunks in
+      let recorder = Signal.from(chunks).lines(maxLineLength: limit).record()
+      return recorder.values != lines || recorder.error as? ReadError != error
+        || recorder.isCompleted != (error == nil)
+    }
+    #expect(wrong?.map(Array.init) == nil, sourceLocation: sourceLocation)
+  }
+
+  @Test(arguments: [
+    ("", []), ("\n", [""]), ("a", ["a"]), ("a\nb\r\nc\rd", ["a", "b", "c", "d"]),
+    ("\r\r\n\n\r", ["", "", "", ""]), ("é€😀\r\n😀", ["é€😀", "😀"]), ("\u{FEFF}", []),
+    ("\u{FEFF}a\n\u{FEFF}b", ["a", "\u{FEFF}b"]), ("\u{FEFE}\n", ["\u{FEFE}"]),
+    ("\0\0\n\0", ["\0\0", "\0"]), ("a\u{2028}\u{85}b\n", ["a\u{2028}\u{85}b"]),
+  ])
+  func linesDoNotDependOnChunks(text: String, lines: [String]) { check(text.utf8, gives: lines) }
+
+  @Test(
+    arguments: [[0xFF], [0xC3], [0xC3, 10, 0xA9], [0xC0, 0x80], [0xED, 0xA0, 0x80]] as [[UInt8]])
+  func invalidUTF8NamesTheLine(bytes: [UInt8]) {
+    check("a\r\n\n".utf8 + bytes, gives: ["a", ""], then: ReadError(.invalidUTF8, line: 3))
+    check(bytes, gives: [], then: ReadError(.invalidUTF8, line: 1))
+  }
+
+  @Test func theLimitCountsNeitherTheMarkNorTheEnding() {
+    let error = ReadError(.lineTooLong(limit: 3), line: 2)
+    check("\u{FEFF}abc\r\nabcd\n".utf8, limit: 3, gives: ["abc"], then: error)
+    check("abc\rabé".utf8, limit: 3, gives: ["abc"], then: error)
+  }
+
+  @Test func anEndlessLineIsStoppedAtTheLimit() {
+    let recorder = Signal.from(0...).map { _ in Data(count: 1000) }.lines().record()
+    #expect(recorder.error as? ReadError == ReadError(.lineTooLong(limit: 1_048_576), line: 1))
+  }
+
+  @Test(arguments: [
+    (String.Encoding.utf16LittleEndian, "UTF-16"), (.utf16BigEndian, "UTF-16"),
+    (.utf32LittleEndian, "UTF-32"), (.utf32BigEndian, "UTF-32"),
+  ])
+  func anotherEncodingIsNamed(encoding: String.Encoding, name: String) throws {
+    let data = try #require("\u{FEFF}a\n".data(using: encoding))
+    check(data, gives: [], then: ReadError(.unsupportedEncoding(name), line: 1))
+  }
+
+  @Test func aSizeOfZeroIsABug() async {
+    let lines = await #expect(processExitsWith: .failure, observing: [\.standardErrorContent]) {
+      _ = Signal.just(Data()).lines(maxLineLength: 0)
+    }
+    let chunks = await #expect(processExitsWith: .failure, observing: [\.standardErrorContent]) {
+      _ = Signal.chunks(of: .nullDevice, size: 0)
+    }
+    for (result, message) in [(lines, "lines: maxLineLength"), (chunks, "chunks: size")] {
+      let output = String(decoding: result?.standardErrorContent ?? [], as: UTF8.self)
+      #expect(output.contains(message))
+    }
+  }
+}

@@ -1,0 +1,133 @@
+import Foundation
+import Rill
+import RillFoundation
+import RillTesting
+import Testing
+
+#if canImport(FoundationNetworking)
+  import FoundationNetworking
+#endif
+
+@Suite(.timeLimit(.minutes(3))) struct URLSessionTests {
+  enum Style: CaseIterable {
+    case whole, streamed
+
+    /// The body, as text. The signal keeps the server alive.
+    func body(from server: LoopbackServer, accepting statuses: Range<Int> = 200..<300)
+      -> Signal<String, URLSession.RequestError>
+    {
+      let data =
+        self == .whole
+        ? server.session.signal(for: server.url, accepting: statuses).map(\.data)
+        : server.session.chunks(for: server.url, accepting: statuses).reduce(Data()) { $0 + $1 }
+      return data.map { data in
+        withExtendedLifetime(server) { String(decoding: data, as: UTF8.self) }
+      }
+    }
+
+    func outcome(from server: LoopbackServer) async -> String {
+      do { return try await body(from: server).lastValue() ?? "nothing" } catch {
+        switch error {
+        case .status(let code, let reply):
+          return "\(code) \(String(decoding: reply.data, as: UTF8.self))"
+        case .transport(let error):
+          return error.code == .cannotConnectToHost ? "refused" : "transport"
+        }
+      }
+    }
+  }
+
+  @Test(arguments: Style.allCases) func eachSubscriberMakesARequestUnlessTheyShare(style: Style)
+    async throws
+  {
+    let server = try LoopbackServer { $0.answer(200, "reply \($0.index)") }
+    let (cold, replayed) = (style.body(from: server), style.body(from: server).replayLazily())
+    var bodies: [String?] = []
+    for signal in [cold, cold, replayed, replayed] { bodies.append(try await signal.lastValue()) }
+    #expect(bodies == ["reply 0", "reply 1", "reply 2", "reply 2"] && server.requests == 3)
+  }
+
+  @Test(arguments: Style.allCases) func disposalClosesTheConnection(style: Style) async throws {
+    let steps = Subject<Bool, Never>()
+    let seen = steps.record()
+    let server = try LoopbackServer { exchange in
+      exchange.answer(200, "a beginning", length: 1000)
+      steps.send(true)
+      steps.send(exchange.awaitHangUp())
+    }
+    let recorder = style.body(from: server).record()
+    await seen.waitForValues(1)
+    recorder.dispose()
+    #expect(await seen.waitForValues(2) == [true, true] && recorder.events.isEmpty)
+  }
+
+  @Test(arguments: Style.allCases) func failuresArriveAsDocumented(style: Style) async throws {
+    let challenge = "WWW-Authenticate: Basic realm=\"test\"\r\n"
+    let cases: [(LoopbackServer, String)] = try [
+      (LoopbackServer { $0.answer(500, "sorry") }, "500 sorry"),
+      (LoopbackServer { $0.answer(404, "") }, "404 "),
+      (LoopbackServer { $0.answer(401, "", headers: challenge) }, "401 "),
+      (
+        LoopbackServer { $0.answer(401, "who?", headers: "WWW-Authenticate: Bearer\r\n") },
+        "401 who?"
+      ),
+      (LoopbackServer { $0.answer(200, "abc", length: 30) }, "transport"),
+      (LoopbackServer { _ in }, "transport"),
+      (LoopbackServer(nil), "refused"),
+    ]
+    for (server, expected) in cases { #expect(await style.outcome(from: server) == expected) }
+    #expect(try await style.body(from: cases[0].0, accepting: 100..<600).lastValue() == "sorry")
+  }
+
+  @Test(arguments: Style.allCases) func aRedirectIsFollowed(style: Style) async throws {
+    let server = try LoopbackServer {
+      if $0.index == 0 {
+        $0.answer(302, "moved", headers: "Location: /new\r\n")
+      } else {
+        $0.answer(200, "here")
+      }
+    }
+    #expect(await style.outcome(from: server) == "here")
+  }
+
+  @Test(arguments: Style.allCases) func retryWithBackoffRecovers(style: Style) async throws {
+    let server = try LoopbackServer { $0.answer($0.index < 2 ? 503 : 200, "try \($0.index)") }
+    let body = style.body(from: server)
+      .retry(5, backoff: Backoff(initial: .milliseconds(1)), on: .serial())
+    #expect(try await body.lastValue() == "try 2" && server.requests == 3)
+  }
+
+  @Test func chunksComeBeforeTheBodyEndsAndThenItsBeingCutShort() async throws {
+    let (firstLineCame, statuses) = (DispatchSemaphore(value: 0), Locked<[Int?]>([]))
+    let server = try LoopbackServer { exchange in
+      exchange.answer(200, "1\n2", length: 100)
+      if firstLineCame.wait(timeout: .now() + 60) == .success { exchange.write("3\n4") }
+    }
+    let numbers = server.session.chunks(for: server.url) { response in
+      statuses.withLock { $0.append((response as? HTTPURLResponse)?.statusCode) }
+    }
+    .lines().decode(Int.self).record()
+    #expect(await numbers.waitForValues(1) == [1])
+    firstLineCame.signal()
+    await numbers.waitForEnd()
+    #expect(numbers.values == [1, 23] && numbers.error is URLSession.RequestError)
+    #expect(statuses.withLock { $0 } == [200] && server.requests == 1)
+  }
+
+  @Test func aSlowConsumerGetsEachByteOnce() async throws {
+    let server = try LoopbackServer {
+      $0.answer(200, String(repeating: "1234567\n", count: 20_000))
+    }
+    var count = 0
+    for try await _ in server.session.chunks(for: server.url).lines().values { count += 1 }
+    #expect(count == 20_000 && server.requests == 1)
+  }
+
+  @Test func aReplyIsDecoded() async throws {
+    let server = try LoopbackServer { $0.answer(200, "[1, 2]") }
+    let reply = server.session.signal(for: server.url)
+    #expect(try await reply.decode([Int].self).firstValue() == [1, 2])
+    await #expect(throws: DecodingError.self) { try await reply.decode(String.self).firstValue() }
+    #expect(server.requests == 2)
+  }
+}

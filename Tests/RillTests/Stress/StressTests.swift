@@ -1,0 +1,100 @@
+import Foundation
+import Testing
+
+/// Random graphs under random concurrent load.
+///
+/// `RILL_STRESS_SECONDS` says for how long. `RILL_STRESS_SEED` plays the round of that seed again
+/// and again: the seed fixes the graph and what each thread does, but not how they interleave.
+enum Stress {}
+
+/// Each test has a process of its own, so that a crash can be reported and a hang stopped.
+@Suite struct StressTests {
+  @Test func randomGraphsKeepTheContract() async {
+    let result = await #expect(processExitsWith: .success, observing: [\.standardErrorContent]) {
+      await Stress.playRandomRounds()
+    }
+    report(result)
+  }
+
+  @Test func aDeinitMayCallBackIntoEverySourceAndOperator() async {
+    let result = await #expect(processExitsWith: .success, observing: [\.standardErrorContent]) {
+      await Stress.playMeddlingRounds()
+    }
+    report(result)
+  }
+
+  /// Shows what the process wrote from its last heading on: a summary, or the round that failed.
+  private func report(_ result: ExitTest.Result?) {
+    let log = String(decoding: result?.standardErrorContent ?? [], as: UTF8.self)
+    let heading = log.range(of: Stress.heading, options: .backwards)
+    let end = log[(heading?.lowerBound ?? log.startIndex)...]
+    if end.hasPrefix(Stress.summary), case .exitCode(0) = result?.exitStatus {
+      print(end, terminator: "")
+    } else {
+      Issue.record("\(end)")
+    }
+  }
+}
+
+extension Stress {
+  fileprivate static let heading = "Stress: "
+  fileprivate static let summary = heading + "checked"
+
+  fileprivate static func playRandomRounds() async {
+    let end = ContinuousClock.now + .seconds(setting("RILL_STRESS_SECONDS") ?? 5)
+    var (rounds, events) = (0, 0)
+    repeat {
+      let seed = setting("RILL_STRESS_SEED") ?? .random(in: 0..<1_000_000_000_000)
+      note("\(heading)RILL_STRESS_SEED=\(seed)")
+      events += await Round.play(.random, seed: seed)
+      rounds += 1
+    } while .now < end
+    note("\(summary) \(events) events in \(rounds) random graphs")
+  }
+
+  @MainActor fileprivate static func playMeddlingRounds() async {
+    typealias Row = (name: String, build: @MainActor (Builder) -> Void)
+    let subject = Builder.entrances[0]
+    let sources = Builder.entrances.map { kind -> Row in (kind.name, { $0.addEntrance(kind) }) }
+    let steps = Step.families.joined().map { step -> Row in
+      (step.name, { $0.extend($0.addEntrance(subject), by: step) })
+    }
+    let joints = Joint.all.map { joint -> Row in
+      (joint.name, { $0.join($0.addEntrance(subject), $0.addEntrance(subject), by: joint) })
+    }
+    let rows = sources + steps + joints
+    var events = 0
+    for row in rows {
+      note("\(heading)meddling with \(row.name)")
+      for seed in 0..<4 as Range<UInt64> {
+        events += await Round.play(.meddling(row.build), seed: seed)
+      }
+    }
+    note("\(summary) \(events) events while meddling with \(rows.count) sources and operators")
+  }
+
+  private static func setting(_ name: String) -> UInt64? {
+    guard let text = ProcessInfo.processInfo.environment[name] else { return nil }
+    return UInt64(text) ?? fail("\(name) must be a whole number, and is '\(text)'")
+  }
+
+  private static func note(_ line: String) {
+    FileHandle.standardError.write(Data("\(line)\n".utf8))
+  }
+
+  /// Ends the process at once: other threads may be stuck, or still breaking things.
+  static func fail<Nothing>(_ reason: String) -> Nothing {
+    note(reason)
+    _exit(EXIT_FAILURE)
+  }
+
+  static func require(_ holds: Bool, _ reason: @autoclosure () -> String) {
+    if !holds { fail(reason()) as Void }
+  }
+}
+
+extension SeededGenerator {
+  mutating func roll(_ sides: Int) -> Int { Int.random(in: 0..<sides, using: &self) }
+
+  mutating func pick<Element>(_ elements: [Element]) -> Element { elements[roll(elements.count)] }
+}

@@ -21,6 +21,10 @@ final class Subscription: Link, Disposable, @unchecked Sendable {  // Safe: `loc
 
   @usableFromInline init(valve: Valve? = nil) { self.valve = valve }
 
+  #if DEBUG
+    deinit { StackGuard.check() }
+  #endif
+
   /// The source must send no more, and has been released. Queued events still count.
   @inlinable var isClosed: Bool { flags.load(ordering: .acquiring) != 0 }
 
@@ -138,6 +142,7 @@ final class Subscription: Link, Disposable, @unchecked Sendable {  // Safe: `loc
       return before == 0
     }
     guard isFirst else { return false }
+    StackGuard.check()
     // Once closed, nobody else touches the clean-up or the children.
     leaveSource.take()?()
     cleanUp.take()?()

@@ -65,6 +65,7 @@ final class Broadcaster<Value: Sendable, Failure: Error>: @unchecked Sendable {
 
   /// Lets go of the subscribers without an event, after those that are on their way.
   @inlinable func abandon() {
+    StackGuard.check()
     let dismissed = gate.lock.withLock {
       isAbandoned = true
       return gate.tidyLocked(self) { $0.dismissAll() }

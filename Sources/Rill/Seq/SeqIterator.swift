@@ -24,6 +24,7 @@ extension Seq {
     /// Returns the next element, computing it if nobody has, or nil at the end.
     @inlinable @inline(__always)
     public mutating func next() -> Element? {
+      StackGuard.check(.sequences)
       // Nobody else can ask for this element, so it needs no latch and no node.
       if isKnownUniquelyReferenced(&node), node?.latch.isSettled == false,
         case .elements(let pull) = node?.work
@@ -35,6 +36,7 @@ extension Seq {
     }
 
     @inlinable mutating func next(patience: Int) -> Element? {
+      StackGuard.check(.sequences)
       var opened = 0
       while true {
         let isOnlyReader = isKnownUniquelyReferenced(&node)

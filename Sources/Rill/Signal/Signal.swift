@@ -13,6 +13,9 @@ public struct Signal<Value: Sendable, Failure: Error>: SignalSource {
     case plan(FlatBox<Plan<Value, Failure>>)
   }
 
+  #if DEBUG
+    @usableFromInline let tripwire = StackGuard.Tripwire()
+  #endif
   @usableFromInline let storage: Storage
 
   @inlinable @inline(__always) init(storage: Storage) { self.storage = storage }
@@ -40,6 +43,7 @@ public struct Signal<Value: Sendable, Failure: Error>: SignalSource {
 
   /// Starts the work, unless the subscription is over already.
   @inlinable @inline(__always) func start(_ sink: Sink<Value, Failure>) {
+    StackGuard.check()
     guard !sink.isClosed else { return }
     if case .source(let source) = storage { source(sink) } else { startData(sink) }
   }

@@ -24,11 +24,13 @@ struct Sink<Value: Sendable, Failure: Error>: @unchecked Sendable {
   @inlinable @inline(__always) var isClosed: Bool { subscription.isClosed }
 
   @inlinable @inline(__always) func send(_ value: Value) {
+    StackGuard.check()
     if !isClosed { onNext(value) }
   }
 
   /// Fails, or completes if `failure` is nil.
   @inlinable @inline(__always) func finish(_ failure: Failure? = nil) {
+    StackGuard.check()
     if !isClosed { onEnd(failure) }
   }
 

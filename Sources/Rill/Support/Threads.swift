@@ -26,6 +26,14 @@ enum CurrentThread {
 
   static func sleep(microseconds: Int) { usleep(useconds_t(microseconds)) }
 
+  /// A new slot in every thread, which is never given back.
+  static func makeKey() -> pthread_key_t {
+    var key = pthread_key_t()
+    let status = pthread_key_create(&key, nil)
+    precondition(status == 0, "Rill: the process has no thread-local key left")
+    return key
+  }
+
   private static let mainQueueKey: DispatchSpecificKey<Bool> = {
     let key = DispatchSpecificKey<Bool>()
     DispatchQueue.main.setSpecific(key: key, value: true)
@@ -38,12 +46,7 @@ struct ThreadScoped<Object: AnyObject>: Sendable {
   private let key: pthread_key_t
 
   /// Takes a key that is never given back, so instances belong in static storage.
-  init() {
-    var key = pthread_key_t()
-    let status = pthread_key_create(&key, nil)
-    precondition(status == 0, "Rill: the process has no thread-local key left")
-    self.key = key
-  }
+  init() { key = CurrentThread.makeKey() }
 
   var current: Object? {
     // Safe: only `withValue` stores here, and it keeps the object alive until it is taken out.

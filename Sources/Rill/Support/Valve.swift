@@ -24,12 +24,22 @@ class Valve: @unchecked Sendable {  // Safe: `lock` guards the mutable fields.
 
   @usableFromInline init(downstream: Valve?) { self.downstream = downstream }
 
+  #if DEBUG
+    deinit { StackGuard.check() }
+  #endif
+
   @inlinable final var isClosed: Bool { closed.load(ordering: .sequentiallyConsistent) }
 
   /// Whether this valve or one below it is closed.
-  @usableFromInline final var isPaused: Bool { isClosed || downstream?.isPaused == true }
+  @usableFromInline final var isPaused: Bool {
+    StackGuard.check()
+    return isClosed || downstream?.isPaused == true
+  }
 
-  final var firstClosed: Valve? { isClosed ? self : downstream?.firstClosed }
+  final var firstClosed: Valve? {
+    StackGuard.check()
+    return isClosed ? self : downstream?.firstClosed
+  }
 
   /// Runs no other code, so it may be called under a lock. After opening, call `wake()`.
   @inlinable final func setClosed(_ isClosed: Bool) {

@@ -30,7 +30,12 @@ final class Memo: Sendable {
 
   private let entries = Locked(Entries())
 
+  #if DEBUG
+    deinit { StackGuard.check(.properties) }
+  #endif
+
   func value(for readings: Readings, compute: () -> any Sendable) -> any Sendable {
+    StackGuard.check(.properties)
     let mine = entries.withLock { $0[readings] } ?? Entry(compute(), for: readings)
     // Threads may have computed at once. The first result stands, so that they all get one object.
     let (entry, replaced) = entries.withLock { entries in

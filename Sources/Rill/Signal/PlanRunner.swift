@@ -10,8 +10,10 @@ final class PlanRunner<Value: Sendable, Failure: Error> {
   /// What follows the completion of a part.
   @usableFromInline
   enum Frame {
-    case rest(of: [Part], from: Int, then: FlatBox<Frame>?)
+    case rest(of: [Part], from: Int, then: FlatBox<Frame>?, canRescue: Bool)
+    /// No `rescue` follows it, since that would have to stop the other parts.
     case join(running: Locked<Int>, then: FlatBox<Frame>?)
+    case rescue((Failure) -> Result<Part, Failure>, then: FlatBox<Frame>?)
   }
 
   @usableFromInline
@@ -59,18 +61,24 @@ final class PlanRunner<Value: Sendable, Failure: Error> {
     case .plan(let plan):
       switch plan.value {
       case .deferred(let make):
-        return .start(make(), then: frame)
+        let made = make()
+        // A merge that defers to itself is an endless run of starts, as a `concat` is.
+        guard gate != nil, case .merge = made.plan else { return .start(made, then: frame) }
+        return paced(.start(made, then: frame))
+      case .rescue(let part, let handler):
+        return .start(part, then: FlatBox(.rescue(handler, then: frame)))
       case .relay(let relay):
         return runLeaf(then: frame, relay)
       case .concat(let parts):
         return begin(parts, at: 0, then: frame)
       case .after(let prelude, let last):
-        return runLeaf(then: FlatBox(.rest(of: [last], from: 0, then: frame))) { sink, _ in
+        return runLeaf(then: rest(of: [last], from: 0, then: frame)) { sink, _ in
           prelude.start(Sink(sink.subscription, onNext: { _ in }, onEnd: sink.onEnd))
         }
       case .merge(let parts):
+        if canRescue(frame) { return runLeaf(then: frame) { sink, _ in part.start(sink) } }
         serializeOutput()
-        let join = FlatBox(Frame.join(running: Locked(parts.count), then: frame))
+        let join = join(parts.count, then: frame)
         for part in parts.reversed() { siblings.append(.start(part, then: join)) }
         return nil
       }
@@ -82,7 +90,9 @@ final class PlanRunner<Value: Sendable, Failure: Error> {
     case nil:
       output.finish()
       return nil
-    case .rest(let parts, let index, let then):
+    case .rescue(_, let then):
+      return .resume(then)
+    case .rest(let parts, let index, let then, _):
       return paced(begin(parts, at: index, then: then))
     case .join(let running, let then):
       let isLast = running.withLock { count in
@@ -97,7 +107,50 @@ final class PlanRunner<Value: Sendable, Failure: Error> {
   @inlinable func begin(_ parts: [Part], at index: Int, then frame: FlatBox<Frame>?) -> Step {
     let isLast = index == parts.count - 1
     return .start(
-      parts[index], then: isLast ? frame : FlatBox(.rest(of: parts, from: index + 1, then: frame)))
+      parts[index], then: isLast ? frame : rest(of: parts, from: index + 1, then: frame))
+  }
+
+  @inlinable func rest(of parts: [Part], from index: Int, then frame: FlatBox<Frame>?)
+    -> FlatBox<Frame>
+  {
+    FlatBox(.rest(of: parts, from: index, then: frame, canRescue: canRescue(frame)))
+  }
+
+  /// A merge in a merge shares its frame, so that recursion there takes no memory either.
+  @inlinable func join(_ count: Int, then frame: FlatBox<Frame>?) -> FlatBox<Frame> {
+    guard let frame, case .join(let running, _) = frame.value else {
+      return FlatBox(.join(running: Locked(count), then: frame))
+    }
+    running.withLock { $0 += count - 1 }
+    return frame
+  }
+
+  @inlinable func canRescue(_ frame: FlatBox<Frame>?) -> Bool {
+    switch frame?.value {
+    case .rescue: true
+    case .rest(_, _, _, let canRescue): canRescue
+    case .join, nil: false
+    }
+  }
+
+  /// Offers an error to each `rescue` in turn. Fails the output if none has a replacement.
+  @inlinable func unwind(_ failure: Failure, from first: FlatBox<Frame>?) -> Step? {
+    var (failure, frame) = (failure, first)
+    while !subscription.isClosed {
+      switch frame?.value {
+      case .rest(_, _, let then, canRescue: true):
+        frame = then
+      case .rescue(let handler, let then):
+        switch handler(failure) {
+        case .success(let replacement): return paced(.start(replacement, then: then))
+        case .failure(let error): (failure, frame) = (error, then)
+        }
+      default:
+        output.finish(failure)
+        return nil
+      }
+    }
+    return nil
   }
 
   /// Returns the next step if the part ended while it was starting.
@@ -115,9 +168,13 @@ final class PlanRunner<Value: Sendable, Failure: Error> {
       }
       if !isHandedOver, let step { run(step) }
     }
-    let sink = Sink(child.subscription, onNext: output.onNext) { [output] (failure: Failure?) in
+    let sink = Sink(child.subscription, onNext: output.onNext) { [self] (failure: Failure?) in
       child.dispose()
-      if let failure { output.finish(failure) } else { proceed(to: .resume(frame)) }
+      if let failure {
+        proceed(to: unwind(failure, from: frame))
+      } else {
+        proceed(to: .resume(frame))
+      }
     }
     start(sink) { [self] replacement in
       child.dispose()

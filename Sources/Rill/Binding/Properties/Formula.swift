@@ -32,8 +32,9 @@ struct Formula<Value: Sendable>: Sendable {
 
   /// This formula as a part of one with `all` as its inputs, to which its own are added.
   func part(among all: inout [FormulaInput]) -> Part {
+    let known = Dictionary(uniqueKeysWithValues: Swift.zip(all.map(\.cell), all.indices))
     let positions = inputs.map { input in
-      if let position = all.firstIndex(where: { $0.cell == input.cell }) { return position }
+      if let position = known[input.cell] { return position }
       all.append(input)
       return all.count - 1
     }

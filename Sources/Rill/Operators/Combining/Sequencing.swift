@@ -60,11 +60,16 @@ extension SignalSource {
 }
 
 extension Signal {
-  /// This signal without its values. A run of `then`s becomes one `concat`, whatever their types.
+  /// This signal without its values. A plan stays one, so that `then` is flat whatever the types.
   @inlinable var asPrelude: Signal<Void, Failure> {
-    guard case .plan(let plan) = storage, case .after(let prelude, let last) = plan.value else {
-      return silenced()
+    switch plan {
+    case .after(let prelude, let last): .concat([prelude, .deferred { last.asPrelude }])
+    case .concat(let parts): .concat(parts.map { part in .deferred { part.asPrelude } })
+    case .deferred(let make): .deferred { make().asPrelude }
+    case .rescue(let part, let handler):
+      Signal<Void, Failure>(
+        plan: .rescue(.deferred { part.asPrelude }) { handler($0).map(\.asPrelude) })
+    case .merge, .relay, nil: silenced()
     }
-    return .concat([prelude, .deferred { last.asPrelude }])
   }
 }

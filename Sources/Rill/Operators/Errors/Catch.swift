@@ -28,12 +28,27 @@ extension SignalSource {
   func recovering<F>(_ recover: @escaping @Sendable (Failure) -> Signal<Value, F>) -> Signal<
     Value, F
   > {
-    Signal(
-      plan: .relay { [source = signal] sink, become in
+    let source = signal
+    if let flat = source.rescuingInPlan({ .success(recover($0)) }) { return flat }
+    return Signal(
+      plan: .relay { sink, become in
         source.start(
           Sink(sink.subscription, onNext: sink.onNext) { failure in
             if let failure { become(recover(failure)) } else { sink.finish() }
           })
       })
+  }
+}
+
+extension Signal {
+  /// A plan that handles this one's error, so that folds and recursion through it stay flat. Nil if
+  /// this is no plan, or if the failure type changes, which a plan cannot hold.
+  @inlinable
+  func rescuingInPlan<F>(_ handler: @escaping @Sendable (Failure) -> Result<Signal<Value, F>, F>)
+    -> Signal<Value, F>?
+  {
+    guard case .plan = storage, F.self == Failure.self else { return nil }
+    // Safe: the two types are one.
+    return Signal<Value, F>(plan: .rescue(self as! Signal<Value, F>) { handler($0 as! Failure) })
   }
 }

@@ -9,7 +9,9 @@ extension SignalSource {
   /// Values and completion are passed on.
   @inlinable
   public func mapError<F>(_ transform: @escaping @Sendable (Failure) -> F) -> Signal<Value, F> {
-    liftEnding { failure, sink in sink.finish(failure.map(transform)) }
+    let source = signal
+    return source.rescuingInPlan { .failure(transform($0)) }
+      ?? source.liftEnding { failure, sink in sink.finish(failure.map(transform)) }
   }
 
   /// Sends `value` and completes, in place of an error.
@@ -39,6 +41,8 @@ extension SignalSource where Failure == Never {
   /// Every event is passed on unchanged.
   @inlinable public func setFailureType<F: Error>(to type: F.Type) -> Signal<Value, F> {
     let source = signal
+    // Safe: the two types are one.
+    if F.self == Never.self { return source as! Signal<Value, F> }
     if case .just(let value) = source.storage { return Signal(storage: .just(value)) }
     return source.liftEnding { _, sink in sink.finish() }
   }

@@ -31,9 +31,22 @@ extension SignalSource {
     limit: Int, _ transform: @escaping @Sendable (Value) -> Signal<U, Failure>
   ) -> Signal<U, Failure> {
     precondition(limit > 0, "flatMap: maxConcurrent must be positive")
-    return Signal(source: { [source = signal] sink in
+    return signal.flattening(transform) { source, sink in
       let flattener = Flattener(sink, limit: limit)
       source.start(flattener.makeOuter { flattener.add(transform($0)) })
-    })
+    }
+  }
+}
+
+extension Signal {
+  /// The signal that `start` runs. With `just` as the outer signal every strategy comes to the one
+  /// inner signal, which then runs in its place, so that recursion through it stays flat.
+  @inlinable @inline(__always)
+  func flattening<U>(
+    _ transform: @escaping @Sendable (Value) -> Signal<U, Failure>,
+    start: @escaping @Sendable (Self, Sink<U, Failure>) -> Void
+  ) -> Signal<U, Failure> {
+    if case .just(let value) = storage { return .deferred { transform(value) } }
+    return Signal<U, Failure>(source: { start(self, $0) })
   }
 }

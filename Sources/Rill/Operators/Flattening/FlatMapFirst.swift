@@ -22,10 +22,10 @@ extension SignalSource {
   public func flatMapFirst<U>(_ transform: @escaping @Sendable (Value) -> Signal<U, Failure>)
     -> Signal<U, Failure>
   {
-    Signal(source: { [source = signal] sink in
+    signal.flattening(transform) { source, sink in
       let flattener = Flattener(sink, limit: .max)
       source.start(flattener.makeOuter { if flattener.isIdle { flattener.add(transform($0)) } })
-    })
+    }
   }
 
   /// Runs, when idle, signals that cannot fail, from a source that can.

@@ -22,14 +22,14 @@ extension SignalSource {
   public func flatMapLatest<U>(_ transform: @escaping @Sendable (Value) -> Signal<U, Failure>)
     -> Signal<U, Failure>
   {
-    Signal(source: { [source = signal] sink in
+    signal.flattening(transform) { source, sink in
       let switcher = Switcher(sink)
       switcher.junction.startOutsideGate(source) { value in
         switcher.follow(transform(value))
       } onEnd: { failure in
         switcher.endOuter(failure)
       }
-    })
+    }
   }
 
   /// Switches among signals that cannot fail, from a source that can.

@@ -20,7 +20,7 @@ struct Expectation {
       (1..<count / 2).reduce(0) { $0 + 4 * $1 - 1 }
     },
     .init(workload: "zip", allocations: none) { 2 * sum(below: $0 / 2) },
-    .init(workload: "subscribe", allocations: 11 + none, checksum: evenTriples),
+    .init(workload: "subscribe", allocations: 9 + none, checksum: evenTriples),
     .init(workload: "hop", allocations: 0.1, checksum: sum),
     .init(workload: "for-await", allocations: 0.1, checksum: sum),
     .init(workload: "payload", allocations: none, checksum: evenTriples),

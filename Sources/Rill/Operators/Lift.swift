@@ -11,17 +11,3 @@ extension SignalSource {
     })
   }
 }
-
-/// An operator's state together with its sink, so that the operator's closures capture one object
-/// and need no allocation of their own (workload `subscribe`). As in `Confined`, events never
-/// overlap, so the state goes without an exclusivity check.
-@usableFromInline
-final class Stage<State, Value: Sendable, Failure: Error> {
-  @usableFromInline @exclusivity(unchecked) var state: State
-  @usableFromInline let sink: Sink<Value, Failure>
-
-  @inlinable init(_ state: State, _ sink: Sink<Value, Failure>) {
-    self.state = state
-    self.sink = sink
-  }
-}

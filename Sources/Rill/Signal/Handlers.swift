@@ -31,9 +31,8 @@ extension Sink {
   }
 
   /// Moves `handlers` to their actors. An ending with no actor of its own stays with the values.
-  @inlinable @inline(__always)
+  @inlinable @inline(never)
   func isolated(values: (any Actor)?, error: (any Actor)?, completion: (any Actor)?) -> Sink {
-    if values == nil && error == nil && completion == nil { return self }
     let agree = (error == nil || error === values) && (completion == nil || completion === values)
     let sink = agree ? self : ending(onError: error, onCompletion: completion)
     return values.map(sink.hopping(to:)) ?? sink

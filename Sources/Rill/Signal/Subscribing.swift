@@ -99,7 +99,11 @@ extension Signal {
       }
     }
     let sink = Sink(subscription, onNext: Unisolated.function(onNext), onEnd: onEnd)
-    start(sink.isolated(values: valueActor, error: errorActor, completion: completionActor))
+    if valueActor == nil && errorActor == nil && completionActor == nil {
+      start(sink)
+    } else {
+      start(sink.isolated(values: valueActor, error: errorActor, completion: completionActor))
+    }
     return subscription
   }
 

@@ -11,13 +11,33 @@ extension SignalSource {
   public func scan<U>(_ initial: U, _ next: @escaping @Sendable (U, Value) -> U) -> Signal<
     U, Failure
   > {
-    lift { sink in
-      let stage = Stage(initial, sink)
-      return { value in
-        let result = next(stage.state, value)
-        stage.state = result
-        stage.sink.send(result)
-      }
-    }
+    Signal(source: { [source = signal] sink in
+      let state = RunningResult(running: initial, next: next, sink: sink)
+      source.start(Sink(sink.subscription, onNext: { state.add($0) }, onEnd: sink.onEnd))
+    })
+  }
+}
+
+/// One subscription to `scan`. A closure that captures one object needs no allocation of its own
+/// (workload `subscribe`).
+@usableFromInline
+final class RunningResult<Value, Result: Sendable, Failure: Error> {
+  /// Safe: events never overlap or nest.
+  @usableFromInline @exclusivity(unchecked) var running: Result
+  @usableFromInline let next: (Result, Value) -> Result
+  @usableFromInline let sink: Sink<Result, Failure>
+
+  @inlinable @inline(__always) init(
+    running: Result, next: @escaping (Result, Value) -> Result, sink: Sink<Result, Failure>
+  ) {
+    self.running = running
+    self.next = next
+    self.sink = sink
+  }
+
+  @inlinable @inline(__always) func add(_ value: Value) {
+    let result = next(running, value)
+    running = result
+    sink.send(result)
   }
 }

@@ -10,21 +10,24 @@ enum Stress {}
 /// Each test has a process of its own, so that a crash can be reported and a hang stopped.
 @Suite struct StressTests {
   @Test func randomGraphsKeepTheContract() async {
-    let result = await #expect(processExitsWith: .success, observing: [\.standardErrorContent]) {
-      await Stress.playRandomRounds()
+    await report {
+      await #expect(processExitsWith: .success, observing: [\.standardErrorContent]) {
+        await Stress.playRandomRounds()
+      }
     }
-    report(result)
   }
 
   @Test func aDeinitMayCallBackIntoEverySourceAndOperator() async {
-    let result = await #expect(processExitsWith: .success, observing: [\.standardErrorContent]) {
-      await Stress.playMeddlingRounds()
+    await report {
+      await #expect(processExitsWith: .success, observing: [\.standardErrorContent]) {
+        await Stress.playMeddlingRounds()
+      }
     }
-    report(result)
   }
 
   /// Shows what the process wrote from its last heading on: a summary, or the round that failed.
-  private func report(_ result: ExitTest.Result?) {
+  private func report(_ exitTest: @Sendable () async -> ExitTest.Result?) async {
+    let result = await withTaskExecutorPreference(OwnThreads(), operation: exitTest)
     let log = String(decoding: result?.standardErrorContent ?? [], as: UTF8.self)
     let heading = log.range(of: Stress.heading, options: .backwards)
     let end = log[(heading?.lowerBound ?? log.startIndex)...]
@@ -33,6 +36,14 @@ enum Stress {}
     } else {
       Issue.record("\(end)")
     }
+  }
+}
+
+/// An exit test blocks threads until its process ends. Those of the shared pool are too few.
+private final class OwnThreads: TaskExecutor {
+  func enqueue(_ job: consuming ExecutorJob) {
+    let job = UnownedJob(job)
+    Thread.detachNewThread { job.runSynchronously(on: self.asUnownedTaskExecutor()) }
   }
 }
 

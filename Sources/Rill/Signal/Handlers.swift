@@ -44,7 +44,7 @@ extension Sink {
     let input = subscription.makeChild()
     let failing = error.map(hopping(to:)) ?? self
     let completing = completion.map(hopping(to:)) ?? self
-    return Sink(input.subscription, onNext: onNext) { failure in
+    return under(input.subscription) { failure in
       input.dispose()
       (failure == nil ? completing : failing).finish(failure)
     }

@@ -168,7 +168,7 @@ final class PlanRunner<Value: Sendable, Failure: Error> {
       }
       if !isHandedOver, let step { run(step) }
     }
-    let sink = Sink(child.subscription, onNext: output.onNext) { [self] (failure: Failure?) in
+    let sink = output.under(child.subscription) { [self] failure in
       child.dispose()
       if let failure {
         proceed(to: unwind(failure, from: frame))

@@ -40,6 +40,14 @@ struct Sink<Value: Sendable, Failure: Error>: @unchecked Sendable {
     finish()
   }
 
+  /// This sink for a source that runs under `child`, a child of its subscription.
+  ///
+  /// A child closes only after its parent's clean-ups, so `onNext` cannot be handed over as it is.
+  @inlinable @inline(__always)
+  func under(_ child: Subscription, onEnd: @escaping (Failure?) -> Void) -> Sink {
+    Sink(child, onNext: { send($0) }, onEnd: onEnd)
+  }
+
   /// This sink for several senders at once. An ending takes effect when it has passed the gate.
   @inlinable func serialized(by gate: Gate) -> Sink {
     Sink(

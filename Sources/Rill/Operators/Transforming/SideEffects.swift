@@ -103,7 +103,7 @@ extension Signal {
         let resource = try acquire()
         // A child, so that even the clean-ups that it adds later come before the release.
         let input = sink.subscription.makeChild().subscription
-        body(resource).start(Sink(input, onNext: sink.onNext, onEnd: sink.onEnd))
+        body(resource).start(sink.under(input, onEnd: sink.onEnd))
         sink.subscription.onClose { release(resource) }
       } catch {
         sink.finish(error)

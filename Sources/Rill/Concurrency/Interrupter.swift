@@ -3,6 +3,7 @@
 /// The task can neither take a value nor notice cancellation until the source returns, and counting
 /// values does not help once a filter has stopped letting any through. So one timer for the whole
 /// process looks at these runs every millisecond, and only while there are any.
+@usableFromInline
 enum Interrupter {
   /// Safe: `state`'s lock guards `ticksLeft`, and `task` is read only while the run is listed.
   private final class Run: Link, @unchecked Sendable {
@@ -28,6 +29,13 @@ enum Interrupter {
   /// A serial queue gets a thread even while sources hold every thread of the shared pool.
   private static let scheduler = QueueScheduler.serial(qos: .userInitiated)
 
+  private static let handOver = ThreadScoped<Confined<Void>>()
+
+  /// Makes an iterator that another task will read, so the caller's cancellation is not its own.
+  @usableFromInline static func forAnotherTask<Iterator>(_ make: () -> Iterator) -> Iterator {
+    handOver.withValue(Confined(()), make)
+  }
+
   /// Runs `source`. Closes `valve` if that takes longer than `milliseconds`, and calls `onCancel`,
   /// on another thread, if the current task is cancelled meanwhile.
   static func watch(
@@ -35,7 +43,8 @@ enum Interrupter {
     _ source: () -> Void
   ) {
     withUnsafeCurrentTask { task in
-      let run = Run(valve: valve, task: task, ticks: milliseconds, onCancel: onCancel)
+      let reader = handOver.current == nil ? task : nil
+      let run = Run(valve: valve, task: reader, ticks: milliseconds, onCancel: onCancel)
       let wasTicking = state.withLock { state in
         state.runs.append(run)
         return exchange(&state.isTicking, with: true)

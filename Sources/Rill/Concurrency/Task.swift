@@ -47,7 +47,8 @@ extension Signal {
   where S.Element == Value, S.Failure == Failure {
     Signal(source: { sink in
       // Safe: from here on, only the task uses the iterator.
-      let iterator = Transfer(Confined<S.AsyncIterator?>(values.makeAsyncIterator()))
+      let iterator = Transfer(
+        Confined<S.AsyncIterator?>(Interrupter.forAnotherTask { values.makeAsyncIterator() }))
       sink.subscription.runTask { await sink.sendAll(awaiting: iterator.value.value.take()!) }
     })
   }

@@ -88,7 +88,8 @@ final class Subscription: Link, Disposable, @unchecked Sendable {  // Safe: `loc
   @usableFromInline func whenReady(behind valve: Valve?, _ source: @escaping () -> Void) {
     whenReadyOrClosed(behind: valve) { [self] in
       guard !isClosed else { return }
-      if let valve { valve.resume(source) } else { source() }
+      guard let valve else { return source() }
+      valve.resume { if !self.isClosed { source() } }
     }
   }
 

@@ -34,6 +34,7 @@ extension SignalSource {
       let inOrder = Confined<[Subject<Value, Failure>]>([])
       source.start(
         Sink(splitter.input) { value in
+          defer { splitter.pauseIfFull(sink.subscription) }
           let key = key(value)
           if let group = groups.value[key] { return group.send(value) }
           guard !sink.isClosed else { return }

@@ -6,6 +6,7 @@
 final class Splitter: Sendable {
   private struct Audience {
     var hasOuter = true
+    var isOuterPaused = false
     var inner = 0
     var paused = 0
   }
@@ -16,9 +17,17 @@ final class Splitter: Sendable {
   private let audience = Locked(Audience())
 
   @usableFromInline init(_ outer: Subscription) {
-    valve = Valve(downstream: outer.valve)
+    valve = DetachedValve(resumingLike: outer.valve)
     input = Subscription(valve: valve)
     outer.onClose { self.update { $0.hasOuter = false } }
+    pauseIfFull(outer)
+  }
+
+  /// Call after each value. Pauses the source until `outer` has room, or has left.
+  @usableFromInline func pauseIfFull(_ outer: Subscription) {
+    guard outer.isPaused, !outer.isClosed, !audience.withLock({ $0.isOuterPaused }) else { return }
+    update { $0.isOuterPaused = true }
+    outer.whenReadyOrClosed(behind: outer.valve) { self.update { $0.isOuterPaused = false } }
   }
 
   /// The events of `subject`, for subscribers that count as this one's.
@@ -56,9 +65,25 @@ final class Splitter: Sendable {
     let (isDeserted, madeRoom) = audience.withLock { audience in
       change(&audience)
       let wasClosed = valve.isClosed
-      valve.setClosed(audience.paused > 0 && audience.paused >= audience.inner)
+      let areInnersPaused = audience.paused > 0 && audience.paused >= audience.inner
+      valve.setClosed(audience.isOuterPaused || areInnersPaused)
       return (!audience.hasOuter && audience.inner == 0, wasClosed && !valve.isClosed)
     }
     if isDeserted { input.dispose() } else if madeRoom { valve.wake() }
+  }
+}
+
+/// A valve that is not chained to the outer subscriber's, which stays closed for good if that
+/// subscriber leaves while it has no room.
+private final class DetachedValve: Valve, @unchecked Sendable {  // Safe: it adds only a constant.
+  private let outer: Valve?
+
+  init(resumingLike outer: Valve?) {
+    self.outer = outer
+    super.init(downstream: nil)
+  }
+
+  override func resume(_ source: @escaping () -> Void) {
+    if let outer { outer.resume(source) } else { source() }
   }
 }

@@ -49,6 +49,7 @@ extension Signal {
       let open = Confined<Subject<U, Failure>?>(nil)
       start(
         Sink(splitter.input) { value in
+          defer { splitter.pauseIfFull(sink.subscription) }
           guard let value else {
             open.value.take()?.complete()
             return

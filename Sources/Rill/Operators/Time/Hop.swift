@@ -23,9 +23,7 @@ extension SignalSource {
   @inlinable public func subscribe(on scheduler: some Scheduler) -> Signal<Value, Failure> {
     Signal(source: { [source = signal] sink in
       let input = sink.subscription.makeChild(resumingOn: scheduler)
-      input.schedule(on: scheduler) {
-        source.start(Sink(input, onNext: sink.onNext, onEnd: sink.onEnd))
-      }
+      input.schedule(on: scheduler) { source.start(sink.under(input, onEnd: sink.onEnd)) }
     })
   }
 }
@@ -48,6 +46,9 @@ private final class SchedulingValve: Valve, @unchecked Sendable {  // Safe: it a
   }
 
   override func resume(_ source: @escaping () -> Void) {
-    subscription?.schedule(on: scheduler, source)
+    // A shared source outlives this subscriber, so it goes on even if that leaves before its turn.
+    guard let turn = subscription?.makeChild(valve: nil) else { return source() }
+    turn.subscription.onClose(source)
+    turn.subscription.runOnce(on: scheduler, after: nil, turn.dispose)
   }
 }

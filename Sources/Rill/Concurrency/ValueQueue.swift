@@ -4,7 +4,8 @@ final class ValueQueue<Value: Sendable, Failure: Error>: @unchecked Sendable {
   // Safe: `lock` guards these three.
   @usableFromInline @exclusivity(unchecked) var incoming = RingBuffer<Value>()
   @usableFromInline @exclusivity(unchecked) var ending: Failure??
-  @usableFromInline @exclusivity(unchecked) var waiter: CheckedContinuation<Void, Never>?
+  /// Whoever takes it resumes it, once. A checked one would cost each value calls into the runtime.
+  @usableFromInline @exclusivity(unchecked) var waiter: UnsafeContinuation<Void, Never>?
 
   @usableFromInline let lock = Lock()
   @usableFromInline let valve = Valve(downstream: nil)
@@ -68,7 +69,7 @@ final class ValueQueue<Value: Sendable, Failure: Error>: @unchecked Sendable {
   /// Returns when there is an event. Cancellation counts as completion.
   @usableFromInline func wait(isolation: isolated (any Actor)?) async {
     await withTaskCancellationHandler {
-      await withCheckedContinuation { continuation in
+      await withUnsafeContinuation { continuation in
         let isWaiting = lock.withLock {
           guard incoming.isEmpty && ending == nil else { return false }
           waiter = continuation

@@ -61,6 +61,26 @@ import Testing
     #expect(await seen.waitForValues(2) == [true, true] && recorder.events.isEmpty)
   }
 
+  @Test(arguments: Style.allCases) func disposalMayComeAtOnce(style: Style) async throws {
+    let server = try LoopbackServer { $0.answer(200, "whole") }
+    for _ in 0..<300 { style.body(from: server).record().dispose() }
+    #expect(await style.outcome(from: server) == "whole")
+  }
+
+  @Test(arguments: Style.allCases) func disposalMayRaceTheEnd(style: Style) async throws {
+    let current = Locked<(any Disposable)?>(nil)
+    let server = try LoopbackServer { exchange in
+      exchange.answer(200, "whole")
+      usleep(useconds_t(exchange.index % 20 * 25))
+      current.withLock { $0 }?.dispose()
+    }
+    for _ in 0..<200 {
+      let (stop, body) = (Subject<Void, Never>(), style.body(from: server))
+      current.withLock { $0 = ActionDisposable { stop.send() } }
+      #expect(try await body.take(until: stop).lastValue() ?? "whole" == "whole")
+    }
+  }
+
   @Test(arguments: Style.allCases) func failuresArriveAsDocumented(style: Style) async throws {
     let challenge = "WWW-Authenticate: Basic realm=\"test\"\r\n"
     let cases: [(LoopbackServer, String)] = try [

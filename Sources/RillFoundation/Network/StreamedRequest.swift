@@ -69,8 +69,9 @@ final class StreamedRequest: NSObject, URLSessionDataDelegate, Sendable {
   extension StreamedRequest {
     /// This Foundation ignores a task's own delegate, so each request needs a session of its own.
     func start(_ request: URLRequest) {
-      let own = URLSession(configuration: session.configuration, delegate: self, delegateQueue: nil)
-      own.dataTask(with: request).resume(for: subscriber)
+      let own = URLSession(
+        configuration: session.uncachedConfiguration, delegate: self, delegateQueue: nil)
+      own.dataTask(with: request).resume(for: subscriber, in: own)
       own.finishTasksAndInvalidate()
     }
 
@@ -104,7 +105,7 @@ final class StreamedRequest: NSObject, URLSessionDataDelegate, Sendable {
     func start(_ request: URLRequest) {
       let task = session.dataTask(with: request)
       task.delegate = self
-      task.resume(for: subscriber)
+      task.resume(for: subscriber, in: session)
     }
 
     fileprivate func pauseIfAsked(_ task: URLSessionTask) {

@@ -21,7 +21,7 @@ extension URLSession {
         subscriber.send(reply)
         subscriber.complete()
       }
-      let task = self.dataTask(with: request) { data, response, error in
+      let task = self.safeToCancel.dataTask(with: request) { data, response, error in
         guard error == nil, let response else {
           return subscriber.fail(RequestError(transport: error ?? URLError(.badServerResponse)))
         }
@@ -32,7 +32,7 @@ extension URLSession {
           task.delegate = UnansweredChallenge(deliver)
         }
       #endif
-      task.resume(for: subscriber)
+      task.resume(for: subscriber, in: self)
     }
   }
 
@@ -74,9 +74,16 @@ extension URLSession {
 
 extension URLSessionTask {
   /// Starts the task, and cancels it when the subscription ends.
-  func resume<Value, Failure>(for subscriber: Subscriber<Value, Failure>) {
+  func resume<Value, Failure>(for subscriber: Subscriber<Value, Failure>, in session: URLSession) {
     resume()
-    subscriber.onDispose { self.cancel() }
+    #if canImport(FoundationNetworking)
+      // This Foundation traps if a task ends during `cancel`. Tasks end on the delegate queue.
+      subscriber.onDispose { [queue = session.delegateQueue] in
+        queue.addOperation { self.cancel() }
+      }
+    #else
+      subscriber.onDispose { self.cancel() }
+    #endif
   }
 }
 

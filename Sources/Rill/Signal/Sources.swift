@@ -1,6 +1,7 @@
 extension Signal {
   /// Sends `value` and completes.
-  @inlinable public static func just(_ value: Value) -> Self { Signal(storage: .just(value)) }
+  @_disfavoredOverload @inlinable
+  public static func just(_ value: Value) -> Self { Signal(storage: .just(value)) }
 
   /// Fails at once with `error`.
   @inlinable public static func error(_ error: Failure) -> Self {
@@ -17,13 +18,15 @@ extension Signal {
   ///
   /// The sequence may be endless: it is read only until the subscription ends, and no further
   /// than downstream has room for.
-  @inlinable public static func from<S: Sequence & Sendable>(_ values: S) -> Self
+  @_disfavoredOverload @inlinable
+  public static func from<S: Sequence & Sendable>(_ values: S) -> Self
   where S.Element == Value {
     Signal(source: { $0.sendAll(values.makeIterator()) })
   }
 
   /// Sends the elements of a lazy sequence, which is built anew for each subscription.
-  @inlinable public static func from<S: LazySequenceProtocol>(
+  @_disfavoredOverload @inlinable
+  public static func from<S: LazySequenceProtocol>(
     _ values: @autoclosure @escaping @Sendable () -> S
   ) -> Self where S.Element == Value {
     Signal(iterating: values)
@@ -45,7 +48,8 @@ extension Signal {
   }
 }
 
-// These let `Failure` be left out where nothing else names it.
+// These let `Failure` be left out where nothing else names it. They are favoured, since the
+// compiler would otherwise search the whole chain that follows for something that does.
 extension Signal where Failure == Never {
   /// Sends `value` and completes.
   @inlinable public static func just(_ value: Value) -> Self { Signal(storage: .just(value)) }

@@ -23,8 +23,8 @@ extension SignalSource {
   /// ```
   ///
   /// An error from either is passed on at once. Folding this in a loop does not deepen the stack.
-  @inlinable public func concat(_ next: some SignalSource<Value, Failure>) -> Signal<Value, Failure>
-  {
+  @_disfavoredOverload @inlinable
+  public func concat(_ next: some SignalSource<Value, Failure>) -> Signal<Value, Failure> {
     .concat([signal, next.signal])
   }
 

@@ -24,7 +24,8 @@ extension SignalSource {
   ///
   /// Completes when both have. An error from either is passed on at once. Folding this in a loop
   /// does not deepen the stack.
-  @inlinable public func merge(with other: some SignalSource<Value, Failure>) -> Signal<
+  @_disfavoredOverload @inlinable
+  public func merge(with other: some SignalSource<Value, Failure>) -> Signal<
     Value, Failure
   > {
     .merge([signal, other.signal])

@@ -20,7 +20,8 @@ extension SignalSource {
   /// ```
   ///
   /// An error from either is passed on at once. Folding this in a loop does not deepen the stack.
-  @inlinable public func then<U>(_ next: some SignalSource<U, Failure>) -> Signal<U, Failure> {
+  @_disfavoredOverload @inlinable
+  public func then<U>(_ next: some SignalSource<U, Failure>) -> Signal<U, Failure> {
     Signal(plan: .after(signal.asPrelude, next.signal))
   }
 

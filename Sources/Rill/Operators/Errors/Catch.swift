@@ -9,7 +9,7 @@ extension SignalSource {
   ///
   /// Completion of either, and an error from the recovery, are passed on. A recovery may catch in
   /// its turn, to any depth.
-  @inlinable
+  @_disfavoredOverload @inlinable
   public func `catch`<F>(_ recover: @escaping @Sendable (Failure) -> Signal<Value, F>) -> Signal<
     Value, F
   > {

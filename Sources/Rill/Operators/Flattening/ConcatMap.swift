@@ -10,7 +10,7 @@ extension SignalSource {
   ///
   /// The source is asked to pause when many signals wait. Completes when the source and every inner
   /// signal have. An error from any of them is passed on at once.
-  @inlinable
+  @_disfavoredOverload @inlinable
   public func concatMap<S: SignalSource>(_ transform: @escaping @Sendable (Value) -> S) -> Signal<
     S.Value, Failure
   > where S.Failure == Failure {
@@ -39,5 +39,13 @@ extension SignalSource {
     S.Value, S.Failure
   > where Failure == Never {
     setFailureType(to: S.Failure.self).concatMap { transform($0).signal }
+  }
+
+  /// Runs in turn sources that cannot fail, such as properties, from one that cannot either.
+  @_disfavoredOverload @inlinable
+  public func concatMap<S: SignalSource>(_ transform: @escaping @Sendable (Value) -> S) -> Signal<
+    S.Value, Never
+  > where Failure == Never, S.Failure == Never {
+    concatMap { value -> Signal<S.Value, Never> in transform(value).signal }
   }
 }

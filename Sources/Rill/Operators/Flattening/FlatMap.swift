@@ -1,3 +1,5 @@
+// In each family of overloads, only the one for a `Signal` with the same failure is favoured. The
+// compiler then tries no other when that fits, where it would try all in every combination.
 extension SignalSource {
   /// Subscribes to the signal that `transform` makes of each value, and merges their values.
   ///
@@ -11,7 +13,7 @@ extension SignalSource {
   /// With `maxConcurrent` signals running, further ones wait their turn, and the source is asked
   /// to pause when many do. Completes when the source and every inner signal have. An error from
   /// any of them is passed on at once.
-  @inlinable
+  @_disfavoredOverload @inlinable
   public func flatMap<S: SignalSource>(
     maxConcurrent: Int = .max, _ transform: @escaping @Sendable (Value) -> S
   ) -> Signal<S.Value, Failure> where S.Failure == Failure {

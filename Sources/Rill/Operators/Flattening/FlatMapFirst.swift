@@ -10,7 +10,7 @@ extension SignalSource {
   ///
   /// `transform` is not called for a value that is dropped. Completes when the source and the
   /// running signal have. An error from either is passed on at once.
-  @inlinable
+  @_disfavoredOverload @inlinable
   public func flatMapFirst<S: SignalSource>(_ transform: @escaping @Sendable (Value) -> S)
     -> Signal<S.Value, Failure> where S.Failure == Failure
   {
@@ -42,5 +42,13 @@ extension SignalSource {
     -> Signal<S.Value, S.Failure> where Failure == Never
   {
     setFailureType(to: S.Failure.self).flatMapFirst { transform($0).signal }
+  }
+
+  /// Runs, when idle, sources that cannot fail, such as properties, from one that cannot either.
+  @_disfavoredOverload @inlinable
+  public func flatMapFirst<S: SignalSource>(_ transform: @escaping @Sendable (Value) -> S)
+    -> Signal<S.Value, Never> where Failure == Never, S.Failure == Never
+  {
+    flatMapFirst { value -> Signal<S.Value, Never> in transform(value).signal }
   }
 }

@@ -10,7 +10,7 @@ extension SignalSource {
   ///
   /// No value of an older signal follows one of a newer, whatever threads they send on. Completes
   /// when the source and the latest signal have. An error from either is passed on at once.
-  @inlinable
+  @_disfavoredOverload @inlinable
   public func flatMapLatest<S: SignalSource>(_ transform: @escaping @Sendable (Value) -> S)
     -> Signal<S.Value, Failure> where S.Failure == Failure
   {
@@ -46,6 +46,14 @@ extension SignalSource {
     -> Signal<S.Value, S.Failure> where Failure == Never
   {
     setFailureType(to: S.Failure.self).flatMapLatest { transform($0).signal }
+  }
+
+  /// Switches among sources that cannot fail, such as properties, from one that cannot either.
+  @_disfavoredOverload @inlinable
+  public func flatMapLatest<S: SignalSource>(_ transform: @escaping @Sendable (Value) -> S)
+    -> Signal<S.Value, Never> where Failure == Never, S.Failure == Never
+  {
+    flatMapLatest { value -> Signal<S.Value, Never> in transform(value).signal }
   }
 }
 

@@ -16,6 +16,16 @@ extension SignalSource {
       transform($0).signal
     }
   }
+
+  /// Merges sources that cannot fail, such as properties, from one that cannot either.
+  @_disfavoredOverload @inlinable
+  public func flatMap<S: SignalSource>(
+    maxConcurrent: Int = .max, _ transform: @escaping @Sendable (Value) -> S
+  ) -> Signal<S.Value, Never> where Failure == Never, S.Failure == Never {
+    flatMap(maxConcurrent: maxConcurrent) { value -> Signal<S.Value, Never> in
+      transform(value).signal
+    }
+  }
 }
 
 extension SignalSource where Value: SignalSource {

@@ -7,8 +7,26 @@ extension SignalSource {
   /// ```
   ///
   /// `initial` itself is not sent. An error or completion is passed on.
-  @inlinable @inline(__always)
+  @_disfavoredOverload @inlinable @inline(__always)
   public func scan<U>(_ initial: U, _ next: @escaping @Sendable (U, Value) -> U) -> Signal<
+    U, Failure
+  > {
+    running(from: initial, next)
+  }
+
+  /// Sends a running count or total.
+  ///
+  /// This is `scan` for an `Int`. With it, the compiler knows the type of `scan(0)` at once, and
+  /// checks a long chain of untyped closures after it in milliseconds.
+  @inlinable @inline(__always)
+  public func scan(_ initial: Int, _ next: @escaping @Sendable (Int, Value) -> Int) -> Signal<
+    Int, Failure
+  > {
+    running(from: initial, next)
+  }
+
+  @inlinable @inline(__always)
+  func running<U>(from initial: U, _ next: @escaping @Sendable (U, Value) -> U) -> Signal<
     U, Failure
   > {
     Signal(source: { [source = signal] sink in

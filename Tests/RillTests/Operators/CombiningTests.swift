@@ -1,0 +1,129 @@
+import Rill
+import RillTesting
+import Testing
+
+@Suite struct CombiningTests {
+  @Test func oneAfterAnother() {
+    expectMarbles("-a|", "-b|", give: "-a-b|", held: ["^-!", "--^-!"]) { $0.a.concat($0.b) }
+    expectMarbles("-a|", "-b|", give: "---b|", held: ["^-!", "--^-!"]) { $0.a.then($0.b) }
+    expectMarbles("-a#", "-b|", give: "--#", held: ["^-!", ""]) { $0.a.then($0.b) }
+    expectMarbles("-a|", "-b|", "c|", give: "----c|") { $0.a.then($0.b.map(to: 1)).then($0.c) }
+    expectMarbles("-a|", "-b#", "c|", give: "----#") { $0.a.then($0.b).then($0.c) }
+    expectMarbles("-a|", give: "(x|)", held: [""]) { $0.a.startWith("x").take(1) }
+    expectMarbles("-a|", give: "-a-a|", held: ["^-! --^-!"]) { $0.a.repeat(2) }
+    expectMarbles("-a|", give: "|", held: [""]) { $0.a.repeat(0) }
+    expectMarbles("-a#", give: "-a#", held: ["^-!"]) { $0.a.repeatForever() }
+    expectMarbles("-a|", give: "-a-a-(a|)", held: ["^-! --^-! ----^!"]) {
+      $0.a.repeatForever().take(3)
+    }
+  }
+
+  @Test func mergeAndZip() {
+    expectMarbles("-a|", "--1-|", give: "-a1-|", held: ["^-!", "^---!"]) { $0.a.merge(with: $0.b) }
+    expectMarbles("-a#", "---1|", give: "-a#", held: ["^-!", "^-!"]) { $0.a.merge(with: $0.b) }
+    expectMarbles("ab|", "---1-2-3", give: "---(a1)-(b2|)", held: ["^-!", "^----!"]) {
+      $0.a.zip(with: $0.b).spelled()
+    }
+    expectMarbles("ab", "--1-|", "---xy", give: "---([a1x])|") { Signal.zip($0.all).spelled() }
+    expectMarbles("ab", "--1-#", "---xy", give: "---(a1x)#", held: ["^---!", "^---!", "^---!"]) {
+      zip($0.a, $0.b, $0.c).spelled { [$0.0, $0.1, $0.2] }
+    }
+  }
+
+  @Test func latestValues() {
+    expectMarbles("ab-c|", "--1--2|", give: "--(b1)(c1)-(c2)|", held: ["^---!", "^-----!"]) {
+      $0.a.combineLatest(with: $0.b).spelled()
+    }
+    expectMarbles("|", "-1-|", give: "---|") { $0.a.combineLatest(with: $0.b).spelled() }
+    expectMarbles("a--b", "-1#", give: "-(a1)#", held: ["^-!"]) {
+      $0.a.combineLatest(with: $0.b).spelled()
+    }
+    expectMarbles("a--b|", "-1|", "--x|", give: "--([a1x])([b1x])|") {
+      Signal.combineLatest($0.all).spelled()
+    }
+    expectMarbles("a--b|", "-1|", "--x|", give: "--(a1x)(b1x)|") {
+      combineLatest($0.a, $0.b, $0.c).spelled { [$0.0, $0.1, $0.2] }
+    }
+    expectMarbles("a-b--c|", "-1-2|", give: "--(b1)--(c2)|") {
+      $0.a.withLatest(from: $0.b).spelled()
+    }
+    expectMarbles("a-|", "1", give: "(a1)-|", held: ["^-!", "^-!"]) {
+      $0.a.withLatest(from: $0.b).spelled()
+    }
+    expectMarbles("a---", "-#", give: "-#", held: ["^!"]) { $0.a.withLatest(from: $0.b).spelled() }
+    expectMarbles("T--F|", "-FT|", give: "-FTF|") {
+      $0.a.map { $0 == "T" }.and($0.b.map { $0 == "T" }).spelled()
+    }
+    expectMarbles("F--T|", "-TF|", give: "-TFT|") {
+      $0.a.map { $0 == "T" }.or($0.b.map { $0 == "T" }).spelled()
+    }
+  }
+
+  @Test func racing() {
+    expectMarbles("--a|", "-1-2|", give: "-1-2|", held: ["^!", "^---!"]) { $0.a.race(with: $0.b) }
+    expectMarbles("-a-|", "-1|", give: "-a-|", held: ["^--!", "^!"]) { $0.a.race(with: $0.b) }
+    expectMarbles("--a", "--1", "-#", give: "-#", held: ["^!", "^!"]) { Signal.race($0.all) }
+    expectMarbles("--a", "-|", give: "-|", held: ["^!"]) { Signal.race($0.all) }
+    expectMarbles("-a|", "1", give: "xa|", held: ["^-!", ""]) {
+      $0.a.startWith("x").race(with: $0.b)
+    }
+  }
+
+  @Test func triggers() {
+    expectMarbles("a-b-c|", "---x", give: "a-b|", held: ["^--!", "^--!"]) { $0.a.take(until: $0.b) }
+    expectMarbles("a-b-c|", "---|", give: "a-b|") { $0.a.take(until: $0.b) }
+    expectMarbles("a-b-c|", "---#", give: "a-b-c|") { $0.a.take(until: $0.b) }
+    expectMarbles("a|", give: "|", held: [""]) { $0.a.take(until: Signal.just(1)) }
+    expectMarbles("a-b-c|", "---xx", give: "----c|", held: ["^----!", "^--!"]) {
+      $0.a.skip(until: $0.b)
+    }
+    expectMarbles("a-b-c|", "-|", give: "--b-c|") { $0.a.skip(until: $0.b) }
+    expectMarbles("a-b-c|", "-#", give: "-----|") { $0.a.skip(until: $0.b) }
+    expectMarbles("a-b-c", "---1-2|", give: "a-b1-2|", held: ["^--!"]) {
+      $0.a.take(untilReplacement: $0.b)
+    }
+    expectMarbles("a|", "---|", give: "a--|") { $0.a.take(untilReplacement: $0.b) }
+    expectMarbles("a#", "---1", give: "a#", held: ["^!", "^!"]) {
+      $0.a.take(untilReplacement: $0.b)
+    }
+    expectMarbles("a", "-|", give: "x|", held: [""]) {
+      $0.a.take(untilReplacement: $0.b.startWith("x"))
+    }
+    expectMarbles("-ab---c|", "x--x-x", give: "---b-b-|", held: ["^------!", "^------!"]) {
+      $0.a.sample(on: $0.b)
+    }
+    expectMarbles("-a-b", "--x-|", give: "--a-|", held: ["^---!"]) { $0.a.sample(on: $0.b) }
+    expectMarbles("-a-b", "--#", give: "--#") { $0.a.sample(on: $0.b) }
+  }
+
+  @Test func aLifetimeEndsTheSignalAndIsNotKeptByIt() {
+    let (source, lifetime) = (Producer<Int, Never>(), Shared<Lifetime?>(Lifetime()))
+    let signal = source.take(during: lifetime.value!)
+    let recorder = signal.record()
+    source.latest.send(1)
+    lifetime.value = nil
+    #expect(recorder.events == [.next(1), .completed])
+    #expect(signal.record().events == [.completed])
+    #expect(source.starts == 1 && source.live.value == 0)
+  }
+
+  @Test func noInputs() {
+    typealias Source = Signal<Int, Never>
+    #expect(Source.combineLatest([]).record().events == [.next([]), .completed])
+    #expect(Source.zip([]).record().events == [.completed])
+    for signal in [Source.merge([]), .concat([]), .race([])] {
+      #expect(signal.record().events == [.completed])
+    }
+  }
+
+  @Test func catchAndRetry() {
+    expectMarbles("-a#", "-b|", give: "-a-b|", held: ["^-!", "--^-!"]) { i in i.a.catch { _ in i.b }
+    }
+    expectMarbles("-a#", "-b#", give: "-a-b#") { i in i.a.catch { _ in i.b } }
+    expectMarbles("-a|", "-b|", give: "-a|", held: ["^-!", ""]) { i in i.a.catch { _ in i.b } }
+    expectMarbles("-a#", give: "-a-a-a#", held: ["^-! --^-! ----^-!"]) { $0.a.retry(2) }
+    expectMarbles("-a#", give: "-a#") { $0.a.retry(0) }
+    expectMarbles("-a#", give: "-a#") { $0.a.retryForever { $0.code != 0 } }
+    expectMarbles("-a#", give: "-a-a-a-(a|)") { $0.a.retryForever().take(4) }
+  }
+}

@@ -24,6 +24,6 @@ extension Junction {
   /// Runs `action` once, at the first value or the completion of `trigger`. An error is ignored.
   @inlinable
   func watch<Value, Failure>(_ trigger: Signal<Value, Failure>, _ action: @escaping () -> Void) {
-    start(trigger.take(1), onNext: { _ in }) { if $0 == nil { action() } }
+    start(trigger.take(1), onNext: { _ in }, onEnd: { if $0 == nil { action() } })
   }
 }

@@ -43,7 +43,7 @@ private let shapes: [String: @Sendable () -> Seq<Int>] = [
 ]
 
 /// Counts the objects that it has made and that are still alive.
-final class Census: Sendable {
+final class Headcount: Sendable {
   private let counts = Shared((alive: 0, peak: 0))
 
   var alive: Int { counts.value.alive }
@@ -75,7 +75,7 @@ final class Census: Sendable {
   }
 
   @Test func aMillionComputedElementsAreFreedOnASmallStack() async {
-    let census = Census()
+    let census = Headcount()
     await onSmallStack { _ = census.objects(1_000_000).eagerly }
     #expect(census.peak == 1_000_000)
     #expect(census.alive == 0)
@@ -83,7 +83,7 @@ final class Census: Sendable {
 
   // swift-format-ignore: ReplaceForEachWithForLoop
   @Test func aWalkWithoutTheHeadTakesConstantMemory() {
-    let walks: [(Census) -> Void] = [
+    let walks: [(Headcount) -> Void] = [
       { for _ in $0.objects() {} },
       { for _ in $0.pages(500) {} },
       { $0.objects().forEach { _ in } },
@@ -114,14 +114,14 @@ final class Census: Sendable {
       },
     ]
     for (index, walk) in walks.enumerated() {
-      let census = Census()
+      let census = Headcount()
       walk(census)
       #expect((1...10).contains(census.peak) && census.alive == 0, "walk \(index): \(census.peak)")
     }
   }
 
   @Test func aFinishedSequenceLetsGoOfItsClosuresAndSource() {
-    let census = Census()
+    let census = Headcount()
     let taken = Seq(1...).map { [object = census.make()] in
       withExtendedLifetime(object) {}
       return $0

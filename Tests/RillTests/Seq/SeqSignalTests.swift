@@ -32,7 +32,7 @@ private func script(_ values: [Int], failure: TestError? = nil) -> Signal<Int, T
   }
 
   @Test func aSubscriptionDoesNotHoldTheHead() async {
-    let census = Census()
+    let census = Headcount()
     await onSmallStack {
       var iterator = census.objects().signal.blockingValues().makeIterator()
       while iterator.next() != nil {}
@@ -41,7 +41,7 @@ private func script(_ values: [Int], failure: TestError? = nil) -> Signal<Int, T
   }
 
   @Test func aSequenceBuiltForEachSubscriptionStreamsInConstantMemory() {
-    let census = Census()
+    let census = Headcount()
     let received = Shared(0)
     Signal.from(census.objects().lazy.map { $0 }).subscribe { _ in received.increment() }
     #expect(received.value == 1000)

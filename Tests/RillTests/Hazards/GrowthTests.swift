@@ -111,26 +111,8 @@ private let endlessRuns: [String: @Sendable (Population, TestScheduler) -> Objec
     #expect(tally == .complete(kept))
   }
 
-  /// A real queue, which counts the timers that it is asked for.
-  private struct TimerCounter: Scheduler {
-    let queue = QueueScheduler.serial()
-    let timers = Shared(0)
-
-    var now: Duration { queue.now }
-
-    func schedule(_ action: @escaping @Sendable () -> Void) -> any Disposable {
-      schedule(after: .zero, action)
-    }
-
-    func schedule(after delay: Duration, _ action: @escaping @Sendable () -> Void) -> any Disposable
-    {
-      timers.increment()
-      return queue.schedule(after: delay, action)
-    }
-  }
-
   @Test func aMillionResetsOfADebounceHoldOneValueAndOneTimer() async {
-    let (population, scheduler) = (Population(), TimerCounter())
+    let (population, scheduler) = (Population(), TimerCounter(base: QueueScheduler.serial()))
     await onSmallStack {
       let source = Subject<Sentinel, Never>()
       let subscription = source.debounce(.seconds(3600), on: scheduler).subscribe { _ in }

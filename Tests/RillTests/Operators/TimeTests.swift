@@ -147,7 +147,7 @@ import Testing
   }
 
   @Test func manyValuesShareOneTimer() {
-    let (time, source) = (CountingScheduler(), Subject<Int, Never>())
+    let (time, source) = (TimerCounter(base: TestScheduler()), Subject<Int, Never>())
     let hour = Duration.seconds(3600)
     let recorder = source.timeout(hour * 2, on: time).debounce(hour, on: time).record()
     for value in 1...10_000 {
@@ -158,22 +158,5 @@ import Testing
     time.base.advance(by: hour)
     #expect(recorder.values == [10_000])
     recorder.dispose()
-  }
-
-  private struct CountingScheduler: Scheduler {
-    let base = TestScheduler()
-    let timers = Shared(0)
-
-    var now: Duration { base.now }
-
-    func schedule(_ action: @escaping @Sendable () -> Void) -> any Disposable {
-      schedule(after: .zero, action)
-    }
-
-    func schedule(after delay: Duration, _ action: @escaping @Sendable () -> Void) -> any Disposable
-    {
-      timers.increment()
-      return base.schedule(after: delay, action)
-    }
   }
 }

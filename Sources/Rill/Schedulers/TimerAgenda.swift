@@ -40,9 +40,15 @@ final class TimerAgenda: Agenda, @unchecked Sendable {  // Safe: `alarm` is lock
     }
   }
 
+  /// A firing may have waited in the queue, ahead of actions that were scheduled before some of the
+  /// work that is due by now. So that work goes to the back, as it does at a gate.
   private func fire() {
-    // Work that falls due meanwhile waits for the next firing, so the queue's other work gets in.
     let limit = Self.now
+    if gate == nil { queue.async { self.runWork(dueBy: limit) } } else { runWork(dueBy: limit) }
+  }
+
+  /// Work that falls due meanwhile waits for the next firing, so the queue's other work gets in.
+  private func runWork(dueBy limit: Duration) {
     while let due = takeFirst(dueBy: limit) {
       if let gate { gate.run { due.run(at: Self.now) } } else { due.run(at: Self.now) }
     }

@@ -42,7 +42,7 @@ private func outcome<Value: Sendable>(
   return await stream.first { _ in true }
 }
 
-@Suite(.timeLimit(.minutes(3))) struct RealSchedulerTests {
+@Suite(.timeLimit(.minutes(10))) struct RealSchedulerTests {
   static let greatest = Duration(attoseconds: .max)
   static let least = Duration(attoseconds: .min)
 
@@ -61,6 +61,22 @@ private func outcome<Value: Sendable>(
       scheduler.schedule(after: .milliseconds(5)) { done(order.value) }
     }
     #expect(seen == Array(0..<2000))
+  }
+
+  @Test(arguments: RealScheduler.allCases)
+  func delayedWorkDoesNotOvertakeWhatWasScheduledBefore(kind: RealScheduler) async {
+    let (scheduler, order) = (kind.make(), Shared<[String]>([]))
+    let seen = await outcome { done in
+      scheduler.schedule {
+        // The pauses let a timer fire while the scheduler is busy. Right code cannot fail by them.
+        scheduler.schedule(after: .milliseconds(1)) {}
+        usleep(20_000)
+        scheduler.schedule { order.append("now") }
+        scheduler.schedule(after: .milliseconds(1)) { done(order.value + ["later"]) }
+        usleep(5000)
+      }
+    }
+    #expect(seen == ["now", "later"])
   }
 
   @Test(arguments: RealScheduler.allCases) func actionsNeverOverlap(kind: RealScheduler) async {

@@ -4,7 +4,7 @@ import RillFoundation
 import RillTesting
 import Testing
 
-@Suite(.timeLimit(.minutes(3))) final class FileTests: Sendable {
+@Suite(.timeLimit(.minutes(10))) final class FileTests: Sendable {
   let folder = FileManager.default.temporaryDirectory.appending(path: "Rill files \(UUID())")
 
   init() throws {
@@ -90,6 +90,16 @@ import Testing
     #expect(try await Signal.lines(of: file("a".utf8)).allValues() == ["a"])
     for pipe in pipes { try pipe.fileHandleForWriting.close() }
     for reader in readers { #expect(await reader.waitForEnd() == [.completed]) }
+  }
+
+  @Test func pipesMayHangUpAsTheirReadersBeginToWaitOrLeave() async throws {
+    for _ in 0..<40 {
+      let pipes = (0..<25).map { _ in Pipe() }
+      let readers = pipes.map { Signal.chunks(of: $0.fileHandleForReading).record() }
+      for reader in readers.prefix(10) { reader.dispose() }
+      for pipe in pipes { try pipe.fileHandleForWriting.close() }
+      for reader in readers.dropFirst(10) { #expect(await reader.waitForEnd() == [.completed]) }
+    }
   }
 
   #if os(Linux)

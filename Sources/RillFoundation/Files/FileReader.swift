@@ -12,8 +12,8 @@ final class FileReader: @unchecked Sendable {  // Safe: only `queue` touches the
   private let chunkSize: Int
   private var descriptor: Int32?
   private var buffer: [UInt8] = []
-  /// Watches a silent pipe. The descriptor must stay open until this has been cancelled.
-  private var watch: (any DispatchSourceRead)?
+  /// Watches a silent pipe. The descriptor must stay open until this has run its action.
+  private var watch: ReadWatch?
 
   init(_ subscriber: Subscriber<Data, ReadError>, path: String?, chunkSize: Int) {
     self.subscriber = subscriber
@@ -69,14 +69,10 @@ final class FileReader: @unchecked Sendable {  // Safe: only `queue` touches the
   }
 
   private func awaitBytes(from descriptor: Int32) {
-    let source = DispatchSource.makeReadSource(fileDescriptor: descriptor, queue: queue)
-    source.setEventHandler { self.watch?.cancel() }
-    source.setCancelHandler {
+    watch = ReadWatch(descriptor, on: queue) {
       self.watch = nil
       if self.subscriber.isDisposed { self.stop() } else { self.readChunk(from: descriptor) }
     }
-    watch = source
-    source.resume()
   }
 
   private func goOn() { queue.async { self.readWhenPossible() } }

@@ -137,9 +137,24 @@ public final class Recorder<Value: Sendable, Failure: Error>: Disposable {
     Self.update(state) { $0.waiters.append((count, wait)) }
     guard !wait.isDisposed else { return }
     TestExecutor.current?.release()
-    wait.add(QueueScheduler.serial().schedule(after: timeout) { wait.dispose() })
+    let timer = Task.detached {
+      try await Self.sleepWhileTasksRun(for: timeout)
+      wait.dispose()
+    }
     await wait.disposal()
+    timer.cancel()
     state.withLock { $0.waiters.removeAll { $0.wake === wait } }
+  }
+
+  /// Tests that run side by side can keep a task waiting for a thread for many seconds. Sleeping in
+  /// short steps leaves that time out, since each step has to wait its turn too.
+  private static func sleepWhileTasksRun(for duration: Duration) async throws {
+    var remaining = duration
+    while remaining > .zero {
+      let step = min(remaining, .milliseconds(100))
+      try await Task.sleep(for: step)
+      remaining -= step
+    }
   }
 
   private func fail(_ method: String, _ wanted: String, _ timeout: Duration, at site: CallSite) {

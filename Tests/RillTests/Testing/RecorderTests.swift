@@ -1,3 +1,4 @@
+import Foundation
 import Rill
 import RillTesting
 import Testing
@@ -46,7 +47,18 @@ import Testing
     #expect(await recorder.nextEvent() == .next(1))
   }
 
-  @Test(.timeLimit(.minutes(3)), arguments: ["signal ended", "was disposed", "was cancelled"])
+  /// In a process of its own, since it takes every thread of the pool.
+  @Test func timeInWhichNoTaskCanRunDoesNotCount() async {
+    await #expect(processExitsWith: .success) { @MainActor in
+      for _ in 0..<ProcessInfo.processInfo.activeProcessorCount {
+        Task.detached { usleep(2_000_000) }
+      }
+      let recorder = Signal<Int, Never>.task { 1 }.record()
+      #expect(await recorder.waitForValues(1, timeout: .seconds(1)) == [1])
+    }
+  }
+
+  @Test(.timeLimit(.minutes(10)), arguments: ["signal ended", "was disposed", "was cancelled"])
   func aWaitThatCannotSucceedEndsAtOnce(reason: String) async {
     let recorder = subject.record()
     let waiter = Task {

@@ -5,11 +5,13 @@ let package = Package(
   name: "Benchmarks",
   platforms: [.macOS(.v15)],
   products: [
-    .executable(name: "workloads", targets: ["Workloads"])
+    .executable(name: "workloads", targets: ["Workloads"]),
+    .executable(name: "scaling", targets: ["Scaling"]),
   ],
   dependencies: [.package(name: "Rill", path: "..")],
   targets: [
     .target(name: "AllocationCounter"),
     .executableTarget(name: "Workloads", dependencies: ["Rill", "AllocationCounter"]),
+    .executableTarget(name: "Scaling", dependencies: ["Rill"]),
   ]
 )

@@ -66,7 +66,12 @@ import Testing
     let chunks = await #expect(processExitsWith: .failure, observing: [\.standardErrorContent]) {
       _ = Signal.chunks(of: .nullDevice, size: 0)
     }
-    for (result, message) in [(lines, "lines: maxLineLength"), (chunks, "chunks: size")] {
+    let file = await #expect(processExitsWith: .failure, observing: [\.standardErrorContent]) {
+      _ = Signal.chunks(of: URL(filePath: "unread"), size: 0)
+    }
+    for (result, message) in [
+      (lines, "lines: maxLineLength"), (chunks, "chunks: size"), (file, "chunks: size"),
+    ] {
       let output = String(decoding: result?.standardErrorContent ?? [], as: UTF8.self)
       #expect(output.contains(message))
     }

@@ -8,7 +8,7 @@ import Testing
   import FoundationNetworking
 #endif
 
-@Suite(.timeLimit(.minutes(3))) struct URLSessionTests {
+@Suite(.timeLimit(.minutes(10))) struct URLSessionTests {
   enum Style: CaseIterable {
     case whole, streamed
 

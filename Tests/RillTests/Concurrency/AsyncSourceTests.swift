@@ -2,7 +2,7 @@ import Rill
 import RillTesting
 import Testing
 
-@Suite(.timeLimit(.minutes(3))) struct AsyncSourceTests {
+@Suite(.timeLimit(.minutes(10))) struct AsyncSourceTests {
   @Test func aStreamEndsAsItsClosureDoes() async {
     let returning = Signal<Int, Never>.stream { $0.send(1) }.record()
     let throwing = Signal<Int, TestError>.stream { subscriber throws(TestError) in

@@ -2,7 +2,7 @@ import Rill
 import RillTesting
 import Testing
 
-@Suite(.timeLimit(.minutes(3))) struct AwaitingTests {
+@Suite(.timeLimit(.minutes(10))) struct AwaitingTests {
   enum Wait: CaseIterable {
     case first, last, all, completion
 

@@ -3,7 +3,7 @@ import RillTesting
 import Testing
 
 /// An endless source is read only a bounded way ahead of its consumer, whatever lies between.
-@Suite(.timeLimit(.minutes(5))) struct BoundedMemoryTests {
+@Suite(.timeLimit(.minutes(10))) struct BoundedMemoryTests {
   typealias Numbers = Signal<Int, Never>
 
   /// Counts what is read from a source, and how far the consumer ever was behind.

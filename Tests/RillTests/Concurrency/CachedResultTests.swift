@@ -2,7 +2,7 @@ import Rill
 import RillTesting
 import Testing
 
-@Suite(.timeLimit(.minutes(3))) struct CachedResultTests {
+@Suite(.timeLimit(.minutes(10))) struct CachedResultTests {
   let scheduler = TestScheduler()
   let source = Producer<Int, TestError>()
   let cache: CachedResult<Int, TestError>

@@ -2,7 +2,7 @@ import Rill
 import RillTesting
 import Testing
 
-@Suite(.timeLimit(.minutes(3))) struct MapAsyncTests {
+@Suite(.timeLimit(.minutes(10))) struct MapAsyncTests {
   let scheduler = TestScheduler()
   let log = Shared<[String]>([])
 

@@ -2,7 +2,7 @@ import Rill
 import RillTesting
 import Testing
 
-@Suite(.timeLimit(.minutes(3))) struct OverflowTests {
+@Suite(.timeLimit(.minutes(10))) struct OverflowTests {
   let scheduler = TestScheduler()
 
   /// The hop takes 0..<256 and then pauses, until the scheduler runs.

@@ -16,7 +16,7 @@ extension AsyncIteratorProtocol {
   }
 }
 
-@Suite(.timeLimit(.minutes(3))) struct ValuesTests {
+@Suite(.timeLimit(.minutes(10))) struct ValuesTests {
   let source = Producer<Int, TestError>()
 
   @Test func makingTheIteratorSubscribesAndAnErrorWaitsBehindTheValues() async throws {

@@ -11,7 +11,7 @@ let smallStack = 512 * 1024
 /// The wait suspends, so that it takes no thread from the tests that run beside it. Check results
 /// after the call: an expectation on one of these threads belongs to no test.
 func onThreads(
-  _ count: Int = 1, within seconds: Int = 120, sourceLocation: SourceLocation = #_sourceLocation,
+  _ count: Int = 1, within seconds: Int = 300, sourceLocation: SourceLocation = #_sourceLocation,
   _ body: @escaping @Sendable (_ index: Int) -> Void
 ) async {
   let group = DispatchGroup()

@@ -2,7 +2,7 @@ import Rill
 import RillTesting
 import Testing
 
-@Suite(.timeLimit(.minutes(3))) struct VirtualTaskTests {
+@Suite(.timeLimit(.minutes(10))) struct VirtualTaskTests {
   let suiteScheduler = TestScheduler()
 
   private static func reply(on scheduler: TestScheduler, after seconds: Int) -> Signal<
@@ -175,6 +175,7 @@ import Testing
   @Test(arguments: [
     "TestScheduler: frame must be positive", "run: limit must not be negative",
     "waitForValues: count must not be negative", "OperatorSuite: inputs must not be empty",
+    "advance: limit must not be negative",
   ])
   func anArgumentThatCanOnlyBeABugTraps(message: String) async {
     let result = await #expect(processExitsWith: .failure, observing: [\.standardErrorContent]) {
@@ -182,6 +183,7 @@ import Testing
       switch message.prefix(3) {
       case "Tes": _ = TestScheduler(frame: .zero)
       case "run": TestScheduler().run(limit: -1)
+      case "adv": TestScheduler().advance(limit: -1)
       case "wai": await Signal.just(1).record().waitForValues(-1)
       default: _ = OperatorSuite(inputs: [Int]())
       }

@@ -37,6 +37,24 @@ public struct ImmediateScheduler: Scheduler {
     guard delay > .zero else { return schedule(action) }
     return agenda.add(Timing(from: now, after: delay, tolerance: tolerance), action)
   }
+
+  /// Runs `action` after `delay`, and then every `period` until the result is disposed.
+  ///
+  /// Only the first run can be on the calling thread, so overdue runs never keep the caller.
+  @discardableResult public func schedule(
+    after delay: Duration, every period: Duration, tolerance: Duration,
+    _ action: @escaping @Sendable () -> Void
+  ) -> any Disposable {
+    guard delay <= .zero else {
+      return agenda.add(
+        Timing(from: now, after: delay, every: period, tolerance: tolerance), action)
+    }
+    let later = Timing(from: now, after: period, every: period, tolerance: tolerance)
+    let runs = CompoundDisposable()
+    runs.add(schedule(action))
+    runs.add(agenda.add(later, action))
+    return runs
+  }
 }
 
 extension Scheduler where Self == ImmediateScheduler {

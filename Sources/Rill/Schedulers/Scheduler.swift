@@ -42,7 +42,7 @@ extension Scheduler {
 
   /// Repeats `action` without drift, by scheduling each run when the one before it has returned.
   @discardableResult public func schedule(
-    after delay: Duration, every period: Duration, tolerance: Duration = .zero,
+    after delay: Duration, every period: Duration, tolerance: Duration,
     _ action: @escaping @Sendable () -> Void
   ) -> any Disposable {
     let runs = SerialDisposable()
@@ -50,6 +50,16 @@ extension Scheduler {
       scheduleRun(timing, in: runs, action)
     }
     return runs
+  }
+
+  /// Runs `action` after `delay`, and then every `period` until the result is disposed.
+  ///
+  /// - Precondition: `period` is positive.
+  @discardableResult public func schedule(
+    after delay: Duration, every period: Duration, _ action: @escaping @Sendable () -> Void
+  ) -> any Disposable {
+    // A default argument on the method above would bypass a scheduler's own version of it.
+    schedule(after: delay, every: period, tolerance: .zero, action)
   }
 
   /// Runs `action` every `period`, first after one period, until the result is disposed.

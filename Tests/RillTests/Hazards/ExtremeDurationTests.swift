@@ -37,12 +37,24 @@ private let waits: [String: @Sendable (Duration, any Scheduler) -> Ints] = [
     let never = make(greatest, scheduler).record()
     // The last is due after whatever a wrapped-around deadline would have scheduled.
     for interval in [least, .seconds(-1), .milliseconds(1)] {
-      let soon = make(interval, scheduler).record()
+      guard let soon = await onSmallStack({ make(interval, scheduler).record() }) else { return }
       await soon.waitForEnd(timeout: .seconds(120))
       #expect(soon.isCompleted)
     }
     #expect(!never.isDisposed)
     never.dispose()
+  }
+
+  @Test(arguments: schedulers.keys.sorted())
+  func workThatIsAlwaysOverdueCanBeDisposed(kind: String) async {
+    let (scheduler, beats) = (Self.schedulers[kind]!(), Subject<Void, Never>())
+    let three = beats.take(3).record()
+    let runs = await onSmallStack {
+      scheduler.schedule(after: least, every: .nanoseconds(1)) { beats.send() }
+    }
+    await three.waitForEnd(timeout: .seconds(120))
+    runs?.dispose()
+    #expect(three.isCompleted)
   }
 
   @Test(arguments: [(greatest, 1), (least, 2)])

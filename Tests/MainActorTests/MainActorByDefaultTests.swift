@@ -55,6 +55,7 @@ final class Label {
     let arrivals = Subject<Item, Never>()
     let shop = Shop(arrivals: arrivals.deliver(on: .serial()))
     let sizes = Signal.observing { shop.basket.count }.record()
+    defer { sizes.dispose() }
     arrivals.send(Item(name: "x"))
     arrivals.send(Item(name: "tea"))
     await sizes.waitForValues(2)

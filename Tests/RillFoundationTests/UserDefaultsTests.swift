@@ -13,10 +13,16 @@ import Testing
   }
 
   static let suite = "RillFoundationTests"
+  /// LeakSanitizer sees an object's table of weak references only through a weak reference.
+  /// Safe: it is never changed.
+  nonisolated(unsafe) static weak var center = NotificationCenter.default
   let defaults: UserDefaults
   let key = UUID().uuidString
 
-  init() throws { defaults = try #require(UserDefaults(suiteName: Self.suite)) }
+  init() throws {
+    defaults = try #require(UserDefaults(suiteName: Self.suite))
+    _ = Self.center
+  }
 
   deinit {
     defaults.removeObject(forKey: key)

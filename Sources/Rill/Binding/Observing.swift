@@ -11,6 +11,8 @@ extension Signal where Failure == Never {
   /// sees the new state, the changes of one turn give one value, and the last is never missed.
   /// It may read `@Observable` objects that are changed on the main actor, and properties that
   /// are set on any thread. The signal never completes.
+  ///
+  /// What `read` watches holds the subscription, so capture it weakly, or dispose.
   @MainActor public static func observing(_ read: @escaping @MainActor () -> Value) -> Self {
     Signal(source: { sink in
       let observer = Observer(read, sink)

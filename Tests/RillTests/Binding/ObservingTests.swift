@@ -14,6 +14,7 @@ import Testing
 
   @Test func sendsAtOnceThenOneValueAfterTheChangesOfATurn() async {
     let seen = Signal.observing { form.a + form.b }.record()
+    defer { seen.dispose() }
     (form.a, form.b, form.a) = (1, 10, 2)
     #expect(seen.values == [0])
     await nextMainTurn()
@@ -23,6 +24,7 @@ import Testing
 
   @Test func followsOnlyWhatItReadLast() async {
     let seen = Signal.observing { form.showsB ? form.b : form.a }.record()
+    defer { seen.dispose() }
     for change in [{ form.b = 1 }, { form.showsB = true }, { form.a = 2 }, { form.b = 3 }] {
       change()
       await nextMainTurn()
@@ -32,6 +34,7 @@ import Testing
 
   @Test func seesAChangeThatItsOwnHandlerMakes() async {
     let seen = Signal.observing { form.a }.doOnMain { if $0 < 3 { form.a += 1 } }.record()
+    defer { seen.dispose() }
     #expect(await seen.waitForValues(4) == [0, 1, 2, 3])
   }
 
@@ -42,12 +45,14 @@ import Testing
       if value == 0 { whileMainIsHeld { property.value = 1 } }
       return value
     }.record()
+    defer { seen.dispose() }
     #expect(await seen.waitForValues(2) == [0, 1])
   }
 
   @Test func neverMissesTheLastOfAFloodOfWrites() async {
     let property = MutableProperty(0)
     let last = Signal.observing { property.value }.filter { $0 == 20_000 }.record()
+    defer { last.dispose() }
     await onThreads(2) { _ in for _ in 0..<10_000 { property.modify { $0 += 1 } } }
     #expect(await last.nextEvent() == .next(20_000))
   }
@@ -57,7 +62,9 @@ import Testing
       MainActor.assertIsolated()
       return form.a
     }
-    #expect(await onSmallStack { signal.record() }?.nextEvent() == .next(0))
+    let seen = await onSmallStack { signal.record() }
+    defer { seen?.dispose() }
+    #expect(await seen?.nextEvent() == .next(0))
   }
 
   @Test(arguments: [true, false])

@@ -58,6 +58,7 @@ import Testing
   @Test func theNewInnerSignalIsSubscribedWhenSendReturns() {
     let (outer, inner) = (Subject<Int, Never>(), Subject<Int, Never>())
     let seen = Shared<[Int]>([])
+    defer { for subject in [outer, inner] { subject.complete() } }
     outer.flatMapLatest { tens in inner.map { tens + $0 } }.subscribe { value in
       seen.append(value)
       guard value == 11 else { return }

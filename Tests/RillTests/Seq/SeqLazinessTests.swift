@@ -60,8 +60,8 @@ import Testing
     let fibonacci = Shared(Seq<Int>.empty)
     defer { fibonacci.value = .empty }
     fibonacci.value = Seq([0, 1]).concat(
-      .deferred { zip(fibonacci.value, fibonacci.value.tail).map(+) })
-    #expect(fibonacci.value.skip(80).head == 23_416_728_348_467_685)
+      .deferred { zip(fibonacci.value, fibonacci.value.tail).map(+).take(79) })
+    #expect(fibonacci.value.skip(80).array == [23_416_728_348_467_685])
   }
 
   @Test func threadsComputeEachElementOnce() async {

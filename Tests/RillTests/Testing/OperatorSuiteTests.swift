@@ -187,12 +187,16 @@ extension Subscriber {
         return signal
       }
     }
+    let cycleBreakers = Shared<[@Sendable () -> Void]>([])
     expect(.abandonment, says: "the subscriber's handler") { source, _ in
       source.relay { output in
-        output.onDispose { output.complete() }
+        let cycle = Shared(Optional(output))
+        output.onDispose { cycle.value?.complete() }
+        cycleBreakers.append { [weak cycle] in cycle?.value = nil }
         return output.pass
       }
     }
+    for breakCycle in cycleBreakers.value { breakCycle() }
   }
 
   @Test func failuresPointAtTheCaller() {

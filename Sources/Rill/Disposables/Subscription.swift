@@ -12,11 +12,11 @@ final class Subscription: Link, Disposable, @unchecked Sendable {  // Safe: `loc
   @inlinable static var disposedBit: UInt8 { 2 }
 
   @usableFromInline let flags = Atomic<UInt8>(0)
-  private let lock = Lock()
+  @usableFromInline let lock = Lock()
   @usableFromInline let valve: Valve?
   /// Most subscriptions have one clean-up. Further ones are children.
   @exclusivity(unchecked) private var cleanUp: (() -> Void)?
-  @exclusivity(unchecked) private var leaveSource: (() -> Void)?
+  @usableFromInline @exclusivity(unchecked) var leaveSource: (() -> Void)?
   @exclusivity(unchecked) private var children = LinkedList<Subscription>()
 
   @usableFromInline init(valve: Valve? = nil) { self.valve = valve }
@@ -57,7 +57,7 @@ final class Subscription: Link, Disposable, @unchecked Sendable {  // Safe: `loc
 
   /// A clean-up for the one source, which is allowed to hold the sink because the source calls
   /// `forgetSource` when it lets go. It is dropped if the subscription has closed already.
-  @usableFromInline func holdSource(leave: @escaping () -> Void) {
+  @inlinable @inline(__always) func holdSource(leave: @escaping () -> Void) {
     lock.withLock { if !isClosed { leaveSource = leave } }
   }
 
@@ -68,7 +68,12 @@ final class Subscription: Link, Disposable, @unchecked Sendable {  // Safe: `loc
   @inlinable func makeChild() -> Child { makeChild(valve: valve) }
 
   /// A subscription for an input that may end before this one does, and pauses with `valve`.
-  @usableFromInline func makeChild(valve: Valve?) -> Child {
+  @inlinable func makeChild(valve: Valve?) -> Child {
+    Child(parent: self, subscription: addChild(valve: valve))
+  }
+
+  /// `makeChild`, for a caller that holds this anyway. It ends the child with `disposeChild`.
+  @usableFromInline func addChild(valve: Valve?) -> Subscription {
     let child = Subscription(valve: valve)
     lock.withLock {
       if isClosed {
@@ -77,7 +82,13 @@ final class Subscription: Link, Disposable, @unchecked Sendable {  // Safe: `loc
         children.append(child)
       }
     }
-    return Child(parent: self, subscription: child)
+    return child
+  }
+
+  /// Ends `child`, and takes it out in constant time.
+  @usableFromInline func disposeChild(_ child: Subscription) {
+    remove(child)
+    child.dispose()
   }
 
   /// Runs `source` once this is no longer paused, on the scheduler of `subscribe(on:)` if
@@ -126,7 +137,7 @@ final class Subscription: Link, Disposable, @unchecked Sendable {  // Safe: `loc
 
   /// A child for somebody else to hold and end. It takes itself out of this one when it closes.
   @usableFromInline func makeDependent(valve: Valve?) -> Subscription {
-    let child = makeChild(valve: valve).subscription
+    let child = addChild(valve: valve)
     child.onClose { [weak self, unowned child] in self?.remove(child) }
     return child
   }
@@ -151,7 +162,7 @@ final class Subscription: Link, Disposable, @unchecked Sendable {  // Safe: `loc
     return true
   }
 
-  fileprivate func remove(_ child: Subscription) {
+  private func remove(_ child: Subscription) {
     lock.withLock { if !isClosed { children.remove(child) } }
   }
 }
@@ -162,9 +173,11 @@ struct Child: Sendable {
   @usableFromInline let parent: Subscription
   @usableFromInline let subscription: Subscription
 
-  /// Ends the input, and takes it out of its parent in constant time.
-  @usableFromInline func dispose() {
-    parent.remove(subscription)
-    subscription.dispose()
+  @inlinable init(parent: Subscription, subscription: Subscription) {
+    self.parent = parent
+    self.subscription = subscription
   }
+
+  /// Ends the input, and takes it out of its parent in constant time.
+  @usableFromInline func dispose() { parent.disposeChild(subscription) }
 }

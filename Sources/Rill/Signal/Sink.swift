@@ -28,6 +28,9 @@ struct Sink<Value: Sendable, Failure: Error>: @unchecked Sendable {
     if !isClosed { onNext(value) }
   }
 
+  /// The part that a step needs if it never ends the signal.
+  @inlinable @inline(__always) var values: ValueSink<Value> { ValueSink(subscription, onNext) }
+
   /// Fails, or completes if `failure` is nil.
   @inlinable @inline(__always) func finish(_ failure: Failure? = nil) {
     StackGuard.check()
@@ -58,5 +61,23 @@ struct Sink<Value: Sendable, Failure: Error>: @unchecked Sendable {
         gate.leave()
       },
       onEnd: { failure in gate.run { finish(failure) } })
+  }
+}
+
+/// A sink without its ending: one reference less to retain in each step (workload `subscribe`).
+@usableFromInline
+struct ValueSink<Value> {
+  @usableFromInline let subscription: Subscription
+  @usableFromInline let onNext: (Value) -> Void
+
+  @inlinable @inline(__always)
+  init(_ subscription: Subscription, _ onNext: @escaping (Value) -> Void) {
+    self.subscription = subscription
+    self.onNext = onNext
+  }
+
+  @inlinable @inline(__always) func send(_ value: Value) {
+    StackGuard.check()
+    if !subscription.isClosed { onNext(value) }
   }
 }

@@ -14,7 +14,7 @@ import Dispatch
 @usableFromInline
 enum CurrentThread {
   /// Never zero, and unique among the threads that are running.
-  @usableFromInline static var id: UInt {
+  @inlinable static var id: UInt {
     // Safe: `pthread_t` is a pointer or a word-sized integer on every supported platform.
     withUnsafeBytes(of: pthread_self()) { $0.load(as: UInt.self) }
   }

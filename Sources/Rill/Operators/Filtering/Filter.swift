@@ -9,6 +9,6 @@ extension SignalSource {
   /// An error or completion is passed on.
   @inlinable @inline(__always)
   public func filter(_ isIncluded: @escaping @Sendable (Value) -> Bool) -> Signal<Value, Failure> {
-    lift { sink in { if isIncluded($0) { sink.send($0) } } }
+    lift { sink in { [values = sink.values] in if isIncluded($0) { values.send($0) } } }
   }
 }

@@ -9,6 +9,6 @@ extension SignalSource {
   /// An error or completion is passed on.
   @inlinable @inline(__always)
   public func map<U>(_ transform: @escaping @Sendable (Value) -> U) -> Signal<U, Failure> {
-    lift { sink in { sink.send(transform($0)) } }
+    lift { sink in { [values = sink.values] in values.send(transform($0)) } }
   }
 }

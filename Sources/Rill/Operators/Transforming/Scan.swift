@@ -30,7 +30,7 @@ extension SignalSource {
     U, Failure
   > {
     Signal(source: { [source = signal] sink in
-      let state = RunningResult(running: initial, next: next, sink: sink)
+      let state = RunningResult(running: initial, next: next, sink: sink.values)
       source.start(Sink(sink.subscription, onNext: { state.add($0) }, onEnd: sink.onEnd))
     })
   }
@@ -39,14 +39,14 @@ extension SignalSource {
 /// One subscription to `scan`. A closure that captures one object needs no allocation of its own
 /// (workload `subscribe`).
 @usableFromInline
-final class RunningResult<Value, Result: Sendable, Failure: Error> {
+final class RunningResult<Value, Result> {
   /// Safe: events never overlap or nest.
   @usableFromInline @exclusivity(unchecked) var running: Result
   @usableFromInline let next: (Result, Value) -> Result
-  @usableFromInline let sink: Sink<Result, Failure>
+  @usableFromInline let sink: ValueSink<Result>
 
   @inlinable @inline(__always) init(
-    running: Result, next: @escaping (Result, Value) -> Result, sink: Sink<Result, Failure>
+    running: Result, next: @escaping (Result, Value) -> Result, sink: ValueSink<Result>
   ) {
     self.running = running
     self.next = next

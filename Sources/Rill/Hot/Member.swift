@@ -1,13 +1,15 @@
 import Synchronization
 
 /// Not part of `Member`: Swift 6.3 crashes on the optimised `deinit` of a generic subclass that
-/// has an `Atomic` of its own.
+/// has an `Atomic` of its own, or into which this `deinit` is inlined.
 @usableFromInline
 class AwaitedLink: Link {
   /// Whether the subject is waiting for this subscriber to have room.
   final let isAwaited = Atomic<Bool>(false)
 
   @usableFromInline override init() {}
+
+  @inline(never) deinit {}
 }
 
 /// One subscriber of a subject.

@@ -1,7 +1,12 @@
 /// The line of a test that called a helper, at which the helper's failures are reported.
 struct CallSite: Sendable {
   /// Takes failures in place of the test framework, so that tests of the helpers can read them.
-  @TaskLocal static var interceptor: (@Sendable (_ message: String, _ site: CallSite) -> Void)?
+  @TaskLocal static var interceptor: Interceptor?
+
+  /// A type of its own: optimised by Swift 6.3, binding a task-local function crashes.
+  struct Interceptor {
+    let take: @Sendable (_ message: String, _ site: CallSite) -> Void
+  }
 
   let fileID: StaticString
   let filePath: StaticString
@@ -16,7 +21,7 @@ struct CallSite: Sendable {
   /// Fails the test that is running, under Swift Testing or XCTest. With neither, it traps, so
   /// that a failure is never lost.
   func fail(_ message: String) {
-    if let interceptor = Self.interceptor { return interceptor(message, self) }
+    if let interceptor = Self.interceptor { return interceptor.take(message, self) }
     let (swiftTesting, xcTest) = (SwiftTestingBridge.loaded, XCTestBridge.loaded)
     guard swiftTesting != nil || xcTest != nil else {
       fatalError(message, file: filePath, line: line)

@@ -9,14 +9,14 @@ struct ReportedFailure: Equatable {
 /// What `body` reports through RillTesting, which then does not fail the test.
 func reportedFailures(in body: () -> Void) -> [ReportedFailure] {
   let failures = Shared<[ReportedFailure]>([])
-  CallSite.$interceptor.withValue(failures.keep, operation: body)
+  CallSite.$interceptor.withValue(.init(take: failures.keep), operation: body)
   return failures.value
 }
 
 /// What `body` reports through RillTesting, which then does not fail the test.
 func reportedFailures(in body: () async -> Void) async -> [ReportedFailure] {
   let failures = Shared<[ReportedFailure]>([])
-  await CallSite.$interceptor.withValue(failures.keep, operation: body)
+  await CallSite.$interceptor.withValue(.init(take: failures.keep), operation: body)
   return failures.value
 }
 

@@ -79,7 +79,7 @@ public final class Recorder<Value: Sendable, Failure: Error>: Disposable {
     _ count: Int, timeout: Duration = .seconds(30),
     fileID: StaticString = #fileID, filePath: StaticString = #filePath, line: UInt = #line
   ) async -> [Value] {
-    precondition(count >= 0, "waitForValues: count must not be negative")
+    require(count >= 0, "waitForValues: count must not be negative")
     await wait(forValues: count, timeout: timeout)
     let values = values
     if values.count < count {

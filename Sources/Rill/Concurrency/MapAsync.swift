@@ -46,7 +46,7 @@ extension SignalSource {
   @inlinable func mappingInOrder<U>(
     limit: Int, _ transform: @escaping @Sendable (Value) async throws(Failure) -> U
   ) -> Signal<U, Failure> {
-    precondition(limit > 0, "mapAsync: maxConcurrent must be positive")
+    require(limit > 0, "mapAsync: maxConcurrent must be positive")
     return Signal(source: { [source = signal] sink in
       let mapper = OrderedMapper(sink, limit: limit, transform)
       mapper.junction.start(source, as: mapper.junction.makeInput(valve: mapper.valve)) { value in

@@ -100,7 +100,7 @@ extension SignalSource {
   ///
   /// The source is never paused. An error is thrown after the values that were kept.
   @inlinable public func values(keepingNewest count: Int) -> SignalValues<Value, Failure> {
-    precondition(count > 0, "values: keepingNewest must be positive")
+    require(count > 0, "values: keepingNewest must be positive")
     return SignalValues(buffering(count, .dropOldest, errorWaits: true), readAhead: 0)
   }
 
@@ -108,7 +108,7 @@ extension SignalSource {
   ///
   /// The source is never paused. An error is thrown after the values that were kept.
   @inlinable public func values(keepingOldest count: Int) -> SignalValues<Value, Failure> {
-    precondition(count > 0, "values: keepingOldest must be positive")
+    require(count > 0, "values: keepingOldest must be positive")
     return SignalValues(buffering(count, .dropNewest, errorWaits: true), readAhead: 0)
   }
 }

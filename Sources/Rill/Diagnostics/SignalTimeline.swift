@@ -30,7 +30,7 @@ public final class SignalTimeline: Sendable, CustomStringConvertible {
     timedBy scheduler: some Scheduler = .main, resolution: Duration = .milliseconds(1),
     rowOrder: [String] = []
   ) {
-    precondition(resolution > .zero, "SignalTimeline: resolution must be positive")
+    require(resolution > .zero, "SignalTimeline: resolution must be positive")
     self.resolution = resolution
     self.rowOrder = rowOrder
     log = SignalLog(timedBy: scheduler) { [recorded] entry in
@@ -70,7 +70,7 @@ public final class SignalTimeline: Sendable, CustomStringConvertible {
   /// What does not fit in `width` columns, which must be positive, goes on in further blocks. A
   /// value is never cut, and is quoted if it could be taken for part of the drawing.
   public func text(width: Int = 80) -> String {
-    precondition(width > 0, "text: width must be positive")
+    require(width > 0, "text: width must be positive")
     return TimelineText(chart: chart).draw(width: width)
   }
 

@@ -10,7 +10,7 @@ public final class ReplaySubject<Value: Sendable, Failure: Error>: SubjectProtoc
 
   /// Makes a subject that keeps its last `capacity` values, or all of them.
   @inlinable public init(capacity: Int = .max) {
-    precondition(capacity >= 0, "ReplaySubject: capacity must not be negative")
+    require(capacity >= 0, "ReplaySubject: capacity must not be negative")
     broadcaster = Broadcaster(capacity: capacity)
   }
 

@@ -11,7 +11,7 @@ extension SignalSource {
   /// The source pauses only when all subscribers have, so a slow one beside a fast one needs
   /// `buffer`.
   @inlinable public func share(replay count: Int = 0) -> Signal<Value, Failure> {
-    precondition(count >= 0, "share: replay must not be negative")
+    require(count >= 0, "share: replay must not be negative")
     let sharing = Sharing<Value, Failure>()
     return Signal(source: { [source = signal] sink in
       let (run, subject) = sharing.join(replay: count)

@@ -12,7 +12,7 @@ extension SignalSource {
   /// error or completion goes to the open window, and is then passed on. The source is released
   /// once neither this signal nor the open window has a subscriber.
   @inlinable public func windows(of count: Int) -> Signal<Signal<Value, Failure>, Failure> {
-    precondition(count > 0, "windows: count must be positive")
+    require(count > 0, "windows: count must be positive")
     return transform(to: Value?.self, state: 0) { filled, value, output in
       filled = (filled + 1) % count
       output.send(.some(value))
@@ -36,7 +36,7 @@ extension SignalSource {
   public func windows(for interval: Duration, maxCount: Int = .max, on scheduler: some Scheduler)
     -> Signal<Signal<Value, Failure>, Failure>
   {
-    precondition(maxCount > 0, "windows: maxCount must be positive")
+    require(maxCount > 0, "windows: maxCount must be positive")
     return cut(after: interval, maxCount: maxCount, on: scheduler).windowsBetweenNils()
   }
 }

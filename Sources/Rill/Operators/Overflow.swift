@@ -23,7 +23,7 @@ extension SignalSource {
   @inlinable
   public func buffer(size: Int, whenFull policy: OverflowPolicy<Failure>) -> Signal<Value, Failure>
   {
-    precondition(size >= 0, "buffer: size must not be negative")
+    require(size >= 0, "buffer: size must not be negative")
     return buffering(size, policy, errorWaits: false)
   }
 

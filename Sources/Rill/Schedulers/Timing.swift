@@ -17,7 +17,7 @@ package struct Timing: Sendable {
     from now: Duration, after delay: Duration, every period: Duration? = nil,
     tolerance: Duration = .zero
   ) {
-    if let period { precondition(period > .zero, "schedule: period must be positive") }
+    if let period { require(period > .zero, "schedule: period must be positive") }
     guard delay < .never else { return nil }
     deadline = now + max(delay, .zero)
     self.period = period

@@ -33,7 +33,7 @@ extension Seq {
   ///
   ///     1 2  repeat(2)  1 2 1 2
   @inlinable public consuming func `repeat`(_ count: Int) -> Seq {
-    precondition(count >= 0, "repeat: count must not be negative")
+    require(count >= 0, "repeat: count must not be negative")
     let run = Seq(node: node)
     return splicing(count) { _, remaining in
       guard remaining > 0, !run.isEmpty else { return .stop }

@@ -54,7 +54,7 @@ extension Seq {
   ///
   ///     1 2 3 …  take(2)  1 2
   @inlinable public consuming func take(_ count: Int) -> Seq {
-    precondition(count >= 0, "take: count must not be negative")
+    require(count >= 0, "take: count must not be negative")
     guard count > 0 else { return Seq(node: nil, isEager: isEager) }
     return pulling(count) { source, remaining in
       guard let element = source.next() else { return nil }
@@ -87,7 +87,7 @@ extension Seq {
   ///
   ///     1 2 3  takeLast(2)  2 3
   @inlinable public consuming func takeLast(_ count: Int) -> Seq {
-    precondition(count >= 0, "takeLast: count must not be negative")
+    require(count >= 0, "takeLast: count must not be negative")
     return replaced { source in
       var last = RingBuffer<Element>()
       while let element = source.next() {
@@ -102,7 +102,7 @@ extension Seq {
   ///
   ///     1 2 3  skip(2)  3
   @inlinable public consuming func skip(_ count: Int) -> Seq {
-    precondition(count >= 0, "skip: count must not be negative")
+    require(count >= 0, "skip: count must not be negative")
     return replaced { source in
       source.skip(count)
       return Seq(node: source.remainder)

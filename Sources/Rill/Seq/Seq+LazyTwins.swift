@@ -3,7 +3,7 @@
 extension Seq {
   /// The same as ``take(_:)``.
   @inlinable public consuming func prefix(_ maxLength: Int) -> Seq {
-    precondition(maxLength >= 0, "prefix: maxLength must not be negative")
+    require(maxLength >= 0, "prefix: maxLength must not be negative")
     return take(maxLength)
   }
 
@@ -15,13 +15,13 @@ extension Seq {
 
   /// The same as ``takeLast(_:)``.
   @inlinable public consuming func suffix(_ maxLength: Int) -> Seq {
-    precondition(maxLength >= 0, "suffix: maxLength must not be negative")
+    require(maxLength >= 0, "suffix: maxLength must not be negative")
     return takeLast(maxLength)
   }
 
   /// The same as ``skip(_:)``.
   @inlinable public consuming func dropFirst(_ count: Int = 1) -> Seq {
-    precondition(count >= 0, "dropFirst: count must not be negative")
+    require(count >= 0, "dropFirst: count must not be negative")
     return skip(count)
   }
 
@@ -35,7 +35,7 @@ extension Seq {
   ///
   ///     1 2 3  dropLast()  1 2
   @inlinable public consuming func dropLast(_ count: Int = 1) -> Seq {
-    precondition(count >= 0, "dropLast: count must not be negative")
+    require(count >= 0, "dropLast: count must not be negative")
     return pulling(RingBuffer<Element>()) { source, ahead in
       while let element = source.next() {
         ahead.append(element)
@@ -52,7 +52,7 @@ extension Seq {
     maxSplits: Int = .max, omittingEmptySubsequences: Bool = true,
     whereSeparator isSeparator: @escaping @Sendable (Element) -> Bool
   ) -> Seq<[Element]> {
-    precondition(maxSplits >= 0, "split: maxSplits must not be negative")
+    require(maxSplits >= 0, "split: maxSplits must not be negative")
     return pulling((splits: 0, hasEnded: false)) { source, state in
       guard !state.hasEnded else { return nil }
       var run: [Element] = []

@@ -103,7 +103,7 @@ extension Seq {
   ///
   ///     1 2 3 4 5  chunks(of: 2)  [1, 2] [3, 4] [5]
   @inlinable public consuming func chunks(of count: Int) -> Seq<[Element]> {
-    precondition(count > 0, "chunks: count must be positive")
+    require(count > 0, "chunks: count must be positive")
     return pulling { source in
       let chunk = source.read(upTo: count)
       return chunk.isEmpty ? nil : chunk
@@ -116,7 +116,7 @@ extension Seq {
   ///
   ///     1 2 3 4 5  windows(of: 2)  (1 2) (3 4) (5)
   @inlinable public consuming func windows(of count: Int) -> Seq<Seq> {
-    precondition(count > 0, "windows: count must be positive")
+    require(count > 0, "windows: count must be positive")
     let isEager = isEager
     return pulling(0) { source, unread in
       source.skip(unread)

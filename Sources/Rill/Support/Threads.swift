@@ -30,7 +30,7 @@ enum CurrentThread {
   static func makeKey() -> pthread_key_t {
     var key = pthread_key_t()
     let status = pthread_key_create(&key, nil)
-    precondition(status == 0, "Rill: the process has no thread-local key left")
+    require(status == 0, "Rill: the process has no thread-local key left")
     return key
   }
 

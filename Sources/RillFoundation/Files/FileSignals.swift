@@ -7,7 +7,7 @@ extension Signal where Value == Data, Failure == ReadError {
   /// Each subscription opens the file, reads it on a background queue no further than downstream
   /// has room for, and closes it when it ends.
   public static func chunks(of file: URL, size: Int = 65_536) -> Self {
-    precondition(size > 0, "chunks: size must be positive")
+    require(size > 0, "chunks: size must be positive")
     guard file.isFileURL else { return .error(ReadError(.notAFileURL, path: file.absoluteString)) }
     let path = file.path(percentEncoded: false)
     return Signal { FileReader($0, path: path, chunkSize: size).start(opening: path) }
@@ -18,7 +18,7 @@ extension Signal where Value == Data, Failure == ReadError {
   /// Reading goes on from the handle's position, and bytes are sent as soon as they come. The handle
   /// is left open. Nothing else should read it meanwhile: for two subscribers, use `share()`.
   public static func chunks(of handle: FileHandle, size: Int = 65_536) -> Self {
-    precondition(size > 0, "chunks: size must be positive")
+    require(size > 0, "chunks: size must be positive")
     return Signal {
       FileReader($0, path: nil, chunkSize: size).start(duplicating: handle.fileDescriptor)
     }
@@ -55,7 +55,7 @@ extension SignalSource where Value == Data {
   fileprivate func splittingLines(
     limit: Int, path: String? = nil, failure: @escaping @Sendable (ReadError) -> Failure
   ) -> Signal<String, Failure> {
-    precondition(limit > 0, "lines: maxLineLength must be positive")
+    require(limit > 0, "lines: maxLineLength must be positive")
     return transform(state: LineSplitter(limit: limit, path: path)) { splitter, chunk, output in
       do throws(ReadError) {
         try splitter.add(chunk) { output.offer($0) }

@@ -19,7 +19,7 @@ public struct OperatorSuite<Input: Sendable, Failure: Error>: Sendable {
   public init(inputs: [Input], error: Failure) { self.init(inputs, error) }
 
   private init(_ inputs: [Input], _ error: Failure?) {
-    precondition(!inputs.isEmpty, "OperatorSuite: inputs must not be empty")
+    require(!inputs.isEmpty, "OperatorSuite: inputs must not be empty")
     self.inputs = inputs
     self.error = error
   }

@@ -40,7 +40,7 @@ final class Playback {
   private var hasFailed = false
 
   init(_ timeline: Timeline, by interval: Duration?, limit: Int, at site: CallSite) {
-    precondition(limit >= 0, "\(interval == nil ? "run" : "advance"): limit must not be negative")
+    require(limit >= 0, "\(interval == nil ? "run" : "advance"): limit must not be negative")
     end = interval.map {
       min(timeline.now + min(max($0, .zero), Timeline.endOfTime), Timeline.endOfTime)
     }

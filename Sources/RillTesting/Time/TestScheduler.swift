@@ -22,7 +22,7 @@ public final class TestScheduler: Scheduler {
   ///
   /// - Parameter frame: The time that one character of a marble diagram stands for.
   public init(frame: Duration = .seconds(1)) {
-    precondition(
+    require(
       frame > .zero && frame < .never, "TestScheduler: frame must be positive, and not huge")
     self.frame = frame
   }

@@ -56,7 +56,7 @@ import Testing
     sides[2].link(with: sides[3])
     (sides[0].value, sides[2].value) = (10, 20)
     let seen = sides.map { $0.skip(1).record() }
-    sides[1].link(with: sides[2])
+    withExtendedLifetime(sides) { _ = sides[1].link(with: sides[2]) }
     #expect(seen.map(\.values) == [[], [], [10], [10]])
   }
 

@@ -29,7 +29,7 @@ extension MutableProperty {
     backward: @escaping @Sendable (Other) -> Value?,
     fileID: StaticString = #fileID, line: UInt = #line
   ) -> any Disposable {
-    precondition(other !== self, "link: other must not be the property itself")
+    require(other !== self, "link: other must not be the property itself")
     let link = Subscription.root(fileID: fileID, line: line)
     let (near, far) = (cell, other.cell)
     let (nearSide, farSide, start) = (near.becomeSide(), far.becomeSide(), EditTag.tick())

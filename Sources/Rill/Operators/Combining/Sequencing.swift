@@ -39,7 +39,7 @@ extension SignalSource {
   ///
   /// Completes after the last run, or at once with zero. An error is passed on at once.
   @inlinable public func `repeat`(_ count: Int) -> Signal<Value, Failure> {
-    precondition(count >= 0, "repeat: count must not be negative")
+    require(count >= 0, "repeat: count must not be negative")
     let source = signal
     guard count > 1 else { return count == 0 ? .empty : source }
     return .concat([source, .deferred { source.repeat(count - 1) }])

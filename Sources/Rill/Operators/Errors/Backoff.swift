@@ -24,8 +24,8 @@ public struct Backoff: Sendable {
     initial: Duration, multiplier: Double = 2, maximum: Duration? = nil, jitter: Double = 0,
     using generator: any RandomNumberGenerator & Sendable = SystemRandomNumberGenerator()
   ) {
-    precondition(multiplier >= 1, "Backoff: multiplier must be at least 1")
-    precondition((0...1).contains(jitter), "Backoff: jitter must be between 0 and 1")
+    require(multiplier >= 1, "Backoff: multiplier must be at least 1")
+    require((0...1).contains(jitter), "Backoff: jitter must be between 0 and 1")
     self.maximum = (maximum ?? .never).clampedInterval
     self.multiplier = multiplier
     self.jitter = jitter

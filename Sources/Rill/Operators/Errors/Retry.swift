@@ -12,7 +12,7 @@ extension SignalSource {
   public func retry(
     _ count: Int, when shouldRetry: @escaping @Sendable (Failure) -> Bool = { _ in true }
   ) -> Signal<Value, Failure> {
-    precondition(count >= 0, "retry: count must not be negative")
+    require(count >= 0, "retry: count must not be negative")
     guard count > 0 else { return signal }
     return recovering { [source = signal] error in
       shouldRetry(error) ? source.retry(count - 1, when: shouldRetry) : .error(error)
@@ -52,7 +52,7 @@ extension SignalSource {
     _ count: Int, backoff: Backoff, on scheduler: some Scheduler,
     when shouldRetry: @escaping @Sendable (Failure) -> Bool = { _ in true }
   ) -> Signal<Value, Failure> {
-    precondition(count >= 0, "retry: count must not be negative")
+    require(count >= 0, "retry: count must not be negative")
     guard count > 0 else { return signal }
     return recovering { [source = signal] error in
       guard shouldRetry(error) else { return .error(error) }

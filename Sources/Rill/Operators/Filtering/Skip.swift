@@ -8,7 +8,7 @@ extension SignalSource {
   ///
   /// An error or completion is passed on.
   @inlinable public func skip(_ count: Int) -> Signal<Value, Failure> {
-    precondition(count >= 0, "skip: count must not be negative")
+    require(count >= 0, "skip: count must not be negative")
     return transform(state: count) { remaining, value, output in
       if remaining > 0 { remaining -= 1 } else { output.send(value) }
     }

@@ -8,7 +8,7 @@ extension SignalSource {
   ///
   /// An earlier error or completion is passed on. With zero, the source is never subscribed to.
   @inlinable public func take(_ count: Int) -> Signal<Value, Failure> {
-    precondition(count >= 0, "take: count must not be negative")
+    require(count >= 0, "take: count must not be negative")
     guard count > 0 else { return .empty }
     return transform(state: count) { remaining, value, output in
       remaining -= 1

@@ -8,7 +8,7 @@ extension SignalSource {
   ///
   /// An error is passed on at once, and discards them.
   @inlinable public func takeLast(_ count: Int) -> Signal<Value, Failure> {
-    precondition(count >= 0, "takeLast: count must not be negative")
+    require(count >= 0, "takeLast: count must not be negative")
     guard count > 0 else { return ignoreValues() }
     return Signal(
       plan: .relay { [source = signal] sink, become in

@@ -13,7 +13,7 @@ extension SignalSource {
   public func expand(
     maxConcurrent: Int = .max, _ transform: @escaping @Sendable (Value) -> Signal<Value, Failure>
   ) -> Signal<Value, Failure> {
-    precondition(maxConcurrent > 0, "expand: maxConcurrent must be positive")
+    require(maxConcurrent > 0, "expand: maxConcurrent must be positive")
     return Signal(source: { [source = signal] sink in
       let flattener = Flattener(sink, limit: maxConcurrent)
       source.start(flattener.makeOuter { flattener.expand($0, by: transform) })

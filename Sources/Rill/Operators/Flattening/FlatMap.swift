@@ -32,7 +32,7 @@ extension SignalSource {
   func merging<U>(
     limit: Int, _ transform: @escaping @Sendable (Value) -> Signal<U, Failure>
   ) -> Signal<U, Failure> {
-    precondition(limit > 0, "flatMap: maxConcurrent must be positive")
+    require(limit > 0, "flatMap: maxConcurrent must be positive")
     return signal.flattening(transform) { source, sink in
       let flattener = Flattener(sink, limit: limit)
       source.start(flattener.makeOuter { flattener.add(transform($0)) })

@@ -43,7 +43,7 @@ extension SignalSource where Value: SignalSource {
   @inlinable
   public func flatten(maxConcurrent: Int = .max) -> Signal<Value.Value, Failure>
   where Value.Failure == Failure {
-    precondition(maxConcurrent > 0, "flatten: maxConcurrent must be positive")
+    require(maxConcurrent > 0, "flatten: maxConcurrent must be positive")
     return merging(limit: maxConcurrent) { $0.signal }
   }
 

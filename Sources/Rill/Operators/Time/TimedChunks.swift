@@ -12,7 +12,7 @@ extension SignalSource {
   public func chunks(for interval: Duration, maxCount: Int = .max, on scheduler: some Scheduler)
     -> Signal<[Value], Failure>
   {
-    precondition(maxCount > 0, "chunks: maxCount must be positive")
+    require(maxCount > 0, "chunks: maxCount must be positive")
     return cut(after: interval, maxCount: maxCount, on: scheduler)
       .transform(state: [Value]()) { chunk, value, output in
         if let value { chunk.append(value) } else { output.send(exchange(&chunk, with: [])) }

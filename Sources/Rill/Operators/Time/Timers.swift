@@ -11,7 +11,7 @@ extension Signal where Value == Int, Failure == Never {
   @inlinable public static func interval(
     _ period: Duration, tolerance: Duration = .zero, on scheduler: some Scheduler
   ) -> Self {
-    precondition(period > .zero, "interval: period must be positive")
+    require(period > .zero, "interval: period must be positive")
     return Signal(source: { sink in
       // Safe: a scheduler runs one action at a time.
       let count = Transfer(Confined(0))

@@ -72,7 +72,7 @@ extension SignalSource {
   ///
   /// Completion sends what is left, if anything is. An error is passed on, and discards it.
   @inlinable public func chunks(of count: Int) -> Signal<[Value], Failure> {
-    precondition(count > 0, "chunks: count must be positive")
+    require(count > 0, "chunks: count must be positive")
     return transform(state: [Value]()) { chunk, value, output in
       if chunk.isEmpty { chunk.reserveCapacity(Swift.min(count, Valve.highWaterMark)) }
       chunk.append(value)

@@ -169,6 +169,9 @@ extension Stress {
       complaint.value = nil
     }
 
-    func dismiss() { isDone.signal() }
+    func dismiss() {
+      virtualTime.retire()
+      isDone.signal()
+    }
   }
 }

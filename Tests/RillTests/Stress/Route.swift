@@ -1,3 +1,4 @@
+import Dispatch
 import Rill
 
 extension Stress {
@@ -41,6 +42,7 @@ extension Stress {
     private let agenda = Agenda.manual()
     private let time = Shared(Duration.zero)
     private let turn = Lane()
+    private let isRetired = Shared(false)
 
     var now: Duration { time.value }
 
@@ -51,7 +53,16 @@ extension Stress {
     func schedule(after delay: Duration, _ action: @escaping @Sendable () -> Void)
       -> any Disposable
     {
-      agenda.add(Timing(from: now, after: delay), action)
+      let work = agenda.add(Timing(from: now, after: delay), action)
+      if isRetired.value && delay <= .zero { DispatchQueue.global().async { self.advance() } }
+      return work
+    }
+
+    /// Runs what is left, as real time would: waiting work keeps its agenda alive. A timer that
+    /// never ends stays, for LeakSanitizer to find.
+    func retire() {
+      isRetired.value = true
+      for _ in 0..<1000 where agenda.count > 0 { advance() }
     }
 
     func advance() {

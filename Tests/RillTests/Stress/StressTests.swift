@@ -10,29 +10,34 @@ enum Stress {}
 /// Each test has a process of its own, so that a crash can be reported and a hang stopped.
 @Suite struct StressTests {
   @Test func randomGraphsKeepTheContract() async {
-    await report {
-      await #expect(processExitsWith: .success, observing: [\.standardErrorContent]) {
+    await report { log in
+      await #expect(processExitsWith: .success) { [log = log as String] in
+        Stress.redirectErrors(to: log)
         await Stress.playRandomRounds()
       }
     }
   }
 
   @Test func aDeinitMayCallBackIntoEverySourceAndOperator() async {
-    await report {
-      await #expect(processExitsWith: .success, observing: [\.standardErrorContent]) {
+    await report { log in
+      await #expect(processExitsWith: .success) { [log = log as String] in
+        Stress.redirectErrors(to: log)
         await Stress.playMeddlingRounds()
       }
     }
   }
 
   /// Shows what the process wrote from its last heading on: a summary, or the round that failed.
-  private func report(_ exitTest: @Sendable () async -> ExitTest.Result?) async {
-    let result = await withTaskExecutorPreference(OwnThreads(), operation: exitTest)
-    let log = String(decoding: result?.standardErrorContent ?? [], as: UTF8.self)
+  /// It comes through a file, because an exit test that fails returns nothing.
+  private func report(_ exitTest: @Sendable (_ log: String) async -> ExitTest.Result?) async {
+    let file = FileManager.default.temporaryDirectory.appending(path: "\(UUID()).log")
+    defer { try? FileManager.default.removeItem(at: file) }
+    let result = await withTaskExecutorPreference(OwnThreads()) { await exitTest(file.path) }
+    let log = String(decoding: (try? Data(contentsOf: file)) ?? Data(), as: UTF8.self)
     let heading = log.range(of: Stress.heading, options: .backwards)
     let end = log[(heading?.lowerBound ?? log.startIndex)...]
     if end.hasPrefix(Stress.summary), case .exitCode(0) = result?.exitStatus {
-      print(end, terminator: "")
+      print(end.prefix { !$0.isNewline })
     } else {
       Issue.record("\(end)")
     }
@@ -87,6 +92,11 @@ extension Stress {
   private static func setting(_ name: String) -> UInt64? {
     guard let text = ProcessInfo.processInfo.environment[name] else { return nil }
     return UInt64(text) ?? fail("\(name) must be a whole number, and is '\(text)'")
+  }
+
+  fileprivate static func redirectErrors(to path: String) {
+    let file = open(path, O_WRONLY | O_CREAT, 0o600)
+    require(dup2(file, STDERR_FILENO) >= 0, "Cannot write to \(path)")
   }
 
   private static func note(_ line: String) {

@@ -37,7 +37,15 @@ extension DispatchSemaphore {
   @discardableResult func waitPatiently() -> Bool { wait(timeout: .now() + 60) == .success }
 
   /// Waits without blocking the calling actor or a cooperative thread.
-  func signalled() async -> Bool { await onSmallStack { self.waitPatiently() } ?? false }
+  ///
+  /// Each round takes a turn on the cooperative pool, so that a minute in which other tests keep
+  /// every task from running counts as one round.
+  func signalled() async -> Bool {
+    for _ in 0..<60 where await onSmallStack({ self.wait(timeout: .now() + 1) }) == .success {
+      return true
+    }
+    return false
+  }
 }
 
 extension Signal where Value == Int, Failure == Never {

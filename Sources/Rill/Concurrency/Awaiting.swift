@@ -4,37 +4,37 @@ extension SignalSource {
   /// Waits for the first value, and ends the subscription there.
   ///
   /// - Returns: Nil when the signal completes empty or the task is cancelled.
-  @inlinable public nonisolated(nonsending) func firstValue() async throws(Failure) -> Value? {
+  public nonisolated(nonsending) func firstValue() async throws(Failure) -> Value? {
     try await take(1).lastValue()
   }
 
   /// Waits for completion, and returns the last value.
   ///
   /// - Returns: Nil when the signal completes empty or the task is cancelled.
-  @inlinable public nonisolated(nonsending) func lastValue() async throws(Failure) -> Value? {
+  public nonisolated(nonsending) func lastValue() async throws(Failure) -> Value? {
     try await folded(from: nil as Value?) { $0 = $1 } ?? nil
   }
 
   /// Waits for completion, and returns all the values.
   ///
   /// - Returns: Nil when the task is cancelled, so that a part is never taken for the whole.
-  @inlinable public nonisolated(nonsending) func allValues() async throws(Failure) -> [Value]? {
+  public nonisolated(nonsending) func allValues() async throws(Failure) -> [Value]? {
     try await folded(from: []) { $0.append($1) }
   }
 
   /// Waits for completion, ignoring the values.
   ///
   /// - Returns: False when the task was cancelled first.
-  @inlinable @discardableResult
+  @discardableResult
   public nonisolated(nonsending) func waitForCompletion() async throws(Failure) -> Bool {
     try await folded(from: true) { _, _ in } ?? false
   }
 
-  @inlinable nonisolated(nonsending) func folded<Result: Sendable>(
+  nonisolated(nonsending) func folded<Result: Sendable>(
     from initial: Result, _ add: @escaping @Sendable (inout Result, Value) -> Void
   ) async throws(Failure) -> Result? {
     guard !Task.isCancelled else { return nil }
-    let total = transform(to: Result.self, state: initial) { result, value, _ in
+    let total = lift(state: initial) { (result, value, _: Sink<Result, Failure>) in
       add(&result, value)
     } onCompleted: { result, output in
       output.send(result)

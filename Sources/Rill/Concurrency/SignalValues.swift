@@ -3,17 +3,17 @@ public struct SignalValues<Value: Sendable, Failure: Error>: AsyncSequence, Send
   /// What the signal sends.
   public typealias Element = Value
 
-  @usableFromInline let source: Signal<Value, Failure>
-  @usableFromInline let readAhead: Int?
+  private let source: Signal<Value, Failure>
+  private let readAhead: Int?
 
-  @inlinable init(_ source: Signal<Value, Failure>, readAhead: Int?) {
+  init(_ source: Signal<Value, Failure>, readAhead: Int?) {
     self.source = source
     self.readAhead = readAhead
   }
 
   /// Subscribes at once, so that nothing sent before the first call of `next` is lost.
-  @inlinable public func makeAsyncIterator() -> AsyncIterator {
-    let queue = ValueQueue<Value, Failure>(limit: readAhead)
+  public func makeAsyncIterator() -> AsyncIterator {
+    let queue = ValueQueue<Value>(limit: readAhead)
     queue.start(source)
     return AsyncIterator(Reader(queue))
   }
@@ -22,7 +22,7 @@ public struct SignalValues<Value: Sendable, Failure: Error>: AsyncSequence, Send
   public struct AsyncIterator: AsyncIteratorProtocol {
     @usableFromInline let reader: Reader
 
-    @inlinable init(_ reader: Reader) { self.reader = reader }
+    init(_ reader: Reader) { self.reader = reader }
 
     /// The next value, or nil once the signal has ended or the task is cancelled.
     ///
@@ -31,7 +31,7 @@ public struct SignalValues<Value: Sendable, Failure: Error>: AsyncSequence, Send
     public mutating func next(isolation actor: isolated (any Actor)?) async throws(Failure)
       -> Value?
     {
-      if let value = reader.nextWithoutWaiting() { return value }
+      if reader.hasValueAtHand { return reader.takeValue() }
       return try await reader.next(isolation: actor)
     }
   }
@@ -39,47 +39,51 @@ public struct SignalValues<Value: Sendable, Failure: Error>: AsyncSequence, Send
   /// The iterator's side of the queue. The source does not hold it, so its `deinit` can dispose.
   @usableFromInline
   final class Reader {
-    @usableFromInline let queue: ValueQueue<Value, Failure>
-    // Safe: an iterator is not `Sendable`, and no user code runs during an access.
-    @usableFromInline @exclusivity(unchecked) var batch = RingBuffer<Value>()
-    @usableFromInline @exclusivity(unchecked) var budget = DrainBudget.realTime()
+    private let queue: ValueQueue<Value>
+    /// Safe: an iterator is not `Sendable`, and no user code runs during an access.
+    @exclusivity(unchecked) private var slice = TimeSlice.realTime()
 
-    @inlinable init(_ queue: ValueQueue<Value, Failure>) { self.queue = queue }
+    fileprivate init(_ queue: ValueQueue<Value>) { self.queue = queue }
 
-    @inlinable deinit { queue.cancel() }
+    deinit { stop() }
 
-    @inlinable @inline(__always) func nextWithoutWaiting() -> Value? {
-      budget.spend() || Task.isCancelled ? nil : batch.popFirst()
+    @usableFromInline var hasValueAtHand: Bool {
+      !slice.spend() && queue.hasValue && !Task.isCancelled
     }
 
-    @inlinable func next(isolation actor: isolated (any Actor)?) async throws(Failure) -> Value? {
+    @usableFromInline func takeValue() -> Value { queue.takeValue() }
+
+    @usableFromInline func next(isolation actor: isolated (any Actor)?) async throws(Failure)
+      -> Value?
+    {
       while true {
-        if budget.isSpent {
+        if slice.isSpent {
           await yieldTurn()
-          budget.renew()
+          slice.renew()
         }
-        guard !Task.isCancelled else { return finish() }
-        if let value = batch.popFirst() { return value }
-        switch queue.refill(&batch) {
-        case .values: break
+        if Task.isCancelled { break }
+        if queue.hasValue { return takeValue() }
+        switch queue.refill() {
+        case .values: continue
         case .pausedSource:
           queue.resumeSource()
-          budget.check()
+          slice.check()
         case .nothing:
           await queue.wait(isolation: actor)
-          budget.renew()
-        case .ending(nil): return finish()
-        case .ending(let failure?):
-          _ = finish()
-          throw failure
+          slice.renew()
+        case .ending(let error):
+          stop()
+          if let failure = Sink<Value, Failure>.failure(error) { throw failure }
+          return nil
         }
       }
+      stop()
+      return nil
     }
 
-    @inlinable func finish() -> Value? {
-      queue.cancel()
-      _ = batch.takeAll()
-      return nil
+    private func stop() {
+      queue.stop()
+      queue.discard()
     }
   }
 }
@@ -92,14 +96,14 @@ extension SignalSource {
   ///
   /// A source that can wait is paused while the loop is behind. An error is thrown after the values
   /// that came before it. The subscription is disposed when the loop is left or cancelled.
-  @inlinable public var values: SignalValues<Value, Failure> {
-    SignalValues(signal, readAhead: Valve.highWaterMark)
+  public var values: SignalValues<Value, Failure> {
+    SignalValues(signal, readAhead: Valve.defaultLimit)
   }
 
   /// The values, for `for await`. Of those sent while the loop is busy, keeps the last `count`.
   ///
   /// The source is never paused. An error is thrown after the values that were kept.
-  @inlinable public func values(keepingNewest count: Int) -> SignalValues<Value, Failure> {
+  public func values(keepingNewest count: Int) -> SignalValues<Value, Failure> {
     require(count > 0, "values: keepingNewest must be positive")
     return SignalValues(buffering(count, .dropOldest, errorWaits: true), readAhead: 0)
   }
@@ -107,7 +111,7 @@ extension SignalSource {
   /// The values, for `for await`. Of those sent while the loop is busy, keeps the first `count`.
   ///
   /// The source is never paused. An error is thrown after the values that were kept.
-  @inlinable public func values(keepingOldest count: Int) -> SignalValues<Value, Failure> {
+  public func values(keepingOldest count: Int) -> SignalValues<Value, Failure> {
     require(count > 0, "values: keepingOldest must be positive")
     return SignalValues(buffering(count, .dropNewest, errorWaits: true), readAhead: 0)
   }

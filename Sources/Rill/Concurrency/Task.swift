@@ -2,7 +2,6 @@ extension Signal {
   /// Runs `work` in a task of its own for each subscription, sends its result, and completes.
   ///
   /// If `work` throws, the signal fails. Disposal cancels the task.
-  @inlinable
   public static func task(_ work: @escaping @Sendable () async throws(Failure) -> Value) -> Self {
     Signal(source: { sink in
       sink.subscription.runTask {
@@ -23,10 +22,11 @@ extension Signal {
   /// ```
   ///
   /// If `produce` throws, the signal fails. Disposal cancels the task.
-  @inlinable public static func stream(
+  public static func stream(
     _ produce: @escaping @Sendable (Subscriber<Value, Failure>) async throws(Failure) -> Void
   ) -> Self {
     Signal(source: { sink in
+      sink.subscription.valve?.mark(.listens)
       let subscriber = Subscriber(sink)
       sink.subscription.runTask {
         do throws(Failure) {
@@ -43,9 +43,10 @@ extension Signal {
   ///
   /// Each subscription makes an iterator before `subscribe` returns, and reads it in a task, no
   /// further than downstream has room for. Disposal cancels the task.
-  @inlinable public static func from<S: AsyncSequence & Sendable>(_ values: S) -> Self
+  public static func from<S: AsyncSequence & Sendable>(_ values: S) -> Self
   where S.Element == Value, S.Failure == Failure {
     Signal(source: { sink in
+      sink.subscription.valve?.mark(.listens)
       // Safe: from here on, only the task uses the iterator.
       let iterator = Transfer(
         Confined<S.AsyncIterator?>(Interrupter.forAnotherTask { values.makeAsyncIterator() }))
@@ -55,23 +56,22 @@ extension Signal {
 }
 
 extension Sink {
-  @inlinable
   nonisolated(nonsending)
     func sendAll<Values: AsyncIteratorProtocol>(awaiting values: consuming Values) async
   where Values.Element == Value, Values.Failure == Failure {
     var values = consume values
-    var budget = DrainBudget.realTime()
+    var slice = TimeSlice.realTime()
     do throws(Failure) {
       // A sequence learns of cancellation inside `next`, so it is called even if that came early.
       repeat {
-        if subscription.isPaused { await subscription.ready(behind: subscription.valve) }
+        if subscription.shouldPause { await subscription.ready(behind: subscription.valve) }
         guard let value = try await values.next(isolation: #isolation) else { return finish() }
         send(value)
-        if budget.spend() {
+        if slice.spend() {
           await yieldTurn()
-          budget.renew()
+          slice.renew()
         }
-      } while !isClosed
+      } while !hasEnded
     } catch {
       finish(error)
     }
@@ -79,16 +79,10 @@ extension Sink {
 }
 
 extension Subscription {
-  /// Starts a task that is cancelled when this closes.
-  @usableFromInline func runTask(_ work: @escaping @Sendable () async -> Void) {
-    let task = spawn(work)
-    onClose { task.cancel() }
-  }
-}
-
-extension DrainBudget {
-  @usableFromInline static func realTime() -> DrainBudget {
-    let origin = ContinuousClock.now
-    return DrainBudget { .now - origin }
+  /// Starts a task that is cancelled when this ends.
+  func runTask(_ work: @escaping @Sendable () async -> Void) {
+    valve?.mark(.startsTasks)
+    let task = spawn(in: valve?.taskContext, work)
+    addCleanUp { task.cancel() }
   }
 }

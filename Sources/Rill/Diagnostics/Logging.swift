@@ -57,7 +57,7 @@ extension Signal {
       }
 
       write(.subscribed)
-      sink.subscription.onClose { end(with: .disposed) }
+      sink.subscription.addCleanUp { end(with: .disposed) }
       start(
         Sink(sink.subscription) { value in
           write(.next(format(value)))

@@ -37,7 +37,7 @@ package final class Census: Sendable {
   static func enter(_ subscription: Subscription, fileID: StaticString, line: UInt) {
     let censuses = ambient.observers
     guard !censuses.isEmpty else { return }
-    subscription.onClose(Entry(Origin(fileID: "\(fileID)", line: line), in: censuses).withdraw)
+    subscription.addCleanUp(Entry(Origin(fileID: "\(fileID)", line: line), in: censuses).withdraw)
   }
 
   private func add(_ change: Int, at origin: Origin) {

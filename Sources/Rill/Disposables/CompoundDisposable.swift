@@ -31,7 +31,7 @@ public final class CompoundDisposable: Disposable, DisposableGroup {
     }
   }
 
-  let end = Subscription()
+  let lifespan = Subscription()
   private let state = Locked(State())
 
   /// Creates a group that holds `disposables`.
@@ -50,7 +50,7 @@ public final class CompoundDisposable: Disposable, DisposableGroup {
   /// Adds `disposable`, unless it is a member. If the group has been disposed, disposes it at once.
   public func add(_ disposable: any Disposable) {
     let id = ObjectIdentifier(disposable)
-    let listener = (disposable as? any Ending)?.end.makeChild(valve: nil)
+    let listener = (disposable as? any Ending)?.lifespan.makeChild(valve: nil)
     var suspects: [any Disposable] = []
     let (isAdded, isTooLate) = state.withLock { state in
       guard !state.isDisposed, state.members[id] == nil else { return (false, state.isDisposed) }
@@ -65,7 +65,7 @@ public final class CompoundDisposable: Disposable, DisposableGroup {
       if isTooLate { disposable.dispose() }
       return
     }
-    listener?.subscription.onClose { [weak self] in self?.removeEndedMember(id) }
+    listener?.subscription.addCleanUp { [weak self] in self?.removeEndedMember(id) }
     for suspect in suspects where suspect.isDisposed { remove(suspect) }
   }
 
@@ -80,7 +80,7 @@ public final class CompoundDisposable: Disposable, DisposableGroup {
 
   func surrenderMembers() -> [any Disposable] {
     let members = takeMembers()
-    end.dispose()
+    lifespan.dispose()
     return members
   }
 
@@ -96,7 +96,7 @@ public final class CompoundDisposable: Disposable, DisposableGroup {
   private func removeEndedMember(_ id: ObjectIdentifier) {
     // The disposable may have been removed and added again since, with another listener.
     let member = state.withLock { state in
-      state.members[id]?.listener?.subscription.isClosed == true
+      state.members[id]?.listener?.subscription.hasEnded == true
         ? state.members.removeValue(forKey: id) : nil
     }
     withExtendedLifetime(member) {}

@@ -1,17 +1,17 @@
 /// A disposable that tells when it is over, so that a group can let go of it at once.
 protocol Ending: Disposable {
-  /// Closes when the disposable is disposed, or ends by itself.
-  var end: Subscription { get }
+  /// Ends when the disposable is disposed, or ends by itself.
+  var lifespan: Subscription { get }
 }
 
 extension Subscription: Ending {
-  var end: Subscription { self }
+  var lifespan: Subscription { self }
 
-  /// Runs `action` when this closes, or now if it has, unless the result is disposed first.
-  @usableFromInline func listenForClose(_ action: @escaping () -> Void) -> Child {
+  /// Runs `action` when this ends, or now if it has, unless the result is disposed first.
+  func listenForEnd(_ action: @escaping () -> Void) -> Child {
     let listener = makeChild(valve: nil)
-    listener.subscription.onClose { [weak self] in
-      if self?.isClosed == true { action() }
+    listener.subscription.addCleanUp { [weak self] in
+      if self?.hasEnded == true { action() }
     }
     return listener
   }

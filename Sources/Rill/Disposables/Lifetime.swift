@@ -19,8 +19,8 @@ public final class Lifetime: Sendable {
 
   deinit { held.dispose() }
 
-  /// Closes when the lifetime ends, and does not keep it alive. Use `listenForClose` on it.
-  @usableFromInline var end: Subscription { held.end }
+  /// Ends when the lifetime ends, and does not keep it alive. Use `listenForEnd` on it.
+  var lifespan: Subscription { held.lifespan }
 }
 
 extension Disposable {

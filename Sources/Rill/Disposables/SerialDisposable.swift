@@ -5,7 +5,7 @@ public final class SerialDisposable: Disposable, DisposableGroup {
     var isDisposed = false
   }
 
-  let end = Subscription()
+  let lifespan = Subscription()
   private let state: Locked<State>
 
   /// Creates a disposable that holds `inner`.
@@ -42,7 +42,7 @@ public final class SerialDisposable: Disposable, DisposableGroup {
       state.isDisposed = true
       return state.inner.take()
     }
-    end.dispose()
+    lifespan.dispose()
     return inner.map { [$0] } ?? []
   }
 }

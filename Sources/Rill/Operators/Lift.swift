@@ -1,13 +1,77 @@
+// The operators with one input. Each is a closure that every subscription shares, and so is all
+// that a client has to specialise.
 extension SignalSource {
-  /// An operator with one input that handles values, and passes endings on.
-  ///
-  /// `makeStep` runs once for each subscription, so the step may close over mutable state.
+  /// An operator that handles values, and passes endings on.
   @inlinable @inline(__always)
-  func lift<U>(
-    _ makeStep: @escaping @Sendable (Sink<U, Failure>) -> (Value) -> Void
+  func lift<U>(_ step: @escaping @Sendable (Value, Sink<U, Failure>) -> Void) -> Signal<U, Failure>
+  {
+    Signal(raw: signal.raw.lifted(Step { (value: Value, stage) in step(value, Sink(stage.next!)) }))
+  }
+
+  /// The same, with state. Each subscription has a copy of `initial`.
+  @inlinable @inline(__always)
+  func lift<State, U>(
+    state initial: State, _ step: @escaping @Sendable (inout State, Value, Sink<U, Failure>) -> Void
   ) -> Signal<U, Failure> {
-    Signal(source: { [source = signal] sink in
-      source.start(Sink(sink.subscription, onNext: makeStep(sink), onEnd: sink.onEnd))
-    })
+    Signal(raw: signal.raw.lifted(Step(stateful: step), state: initial))
+  }
+
+  /// The same, and `onCompleted` sends what is left when the source completes.
+  @inlinable @inline(__always)
+  func lift<State, U>(
+    state initial: State, _ step: @escaping @Sendable (inout State, Value, Sink<U, Failure>) -> Void,
+    onCompleted: @escaping @Sendable (inout State, Sink<U, Failure>) -> Void
+  ) -> Signal<U, Failure> {
+    Signal(
+      raw: signal.raw.lifted(
+        Step(stateful: step), state: initial, onEnd: StatefulStage.ending(onCompleted)))
+  }
+
+  /// An operator that handles values and the ending, and may change both types.
+  ///
+  /// `onEnd` takes nil for completion, and has to finish the sink before it returns.
+  @inline(__always) func liftEvents<U, F>(
+    onNext: @escaping @Sendable (Value, Sink<U, F>) -> Void,
+    onEnd: @escaping @Sendable (Failure?, Sink<U, F>) -> Void
+  ) -> Signal<U, F> {
+    lifted(Step { (value: Value, stage) in onNext(value, Sink(stage.next!)) }, onEnd: onEnd)
+  }
+
+  /// An operator that handles only the ending.
+  func liftEnding<F>(_ onEnd: @escaping @Sendable (Failure?, Sink<Value, F>) -> Void)
+    -> Signal<Value, F>
+  {
+    lifted(.passOn, onEnd: onEnd)
+  }
+
+  private func lifted<U, F>(_ step: Step, onEnd: @escaping (Failure?, Sink<U, F>) -> Void)
+    -> Signal<U, F>
+  {
+    Signal(
+      raw: signal.raw.lifted(step) { stage, error in
+        onEnd(Sink<Value, Failure>.failure(error), Sink(stage.next!))
+      })
+  }
+}
+
+extension Step {
+  /// The step of a `StatefulStage`.
+  @inlinable @inline(__always) init<State, Value, U, Failure>(
+    stateful step: @escaping (inout State, Value, Sink<U, Failure>) -> Void
+  ) {
+    self.init { (value: Value, stage) in
+      step(&stage.cast(to: StatefulStage<State>.self).state, value, Sink(stage.next!))
+    }
+  }
+}
+
+extension StatefulStage {
+  @usableFromInline static func ending<U, Failure>(
+    _ onCompleted: @escaping (inout State, Sink<U, Failure>) -> Void
+  ) -> (Stage, (any Error)?) -> Void {
+    { stage, error in
+      if error == nil { onCompleted(&stage.cast(to: Self.self).state, Sink(stage.next!)) }
+      stage.next!.finish(error)
+    }
   }
 }

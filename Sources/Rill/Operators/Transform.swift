@@ -2,12 +2,17 @@
 ///
 /// It is valid only during the call that it is passed to, and the compiler sees to that.
 public struct Emitter<Value: Sendable, Failure: Error>: ~Copyable {
-  @usableFromInline let sink: Sink<Value, Failure>
+  /// Safe: the stage that lends an emitter holds the next one for the length of the call.
+  @usableFromInline let stage: Unmanaged<Stage>
 
-  @inlinable init(_ sink: Sink<Value, Failure>) { self.sink = sink }
+  @inlinable init(_ sink: Sink<Value, Failure>) { stage = .passUnretained(sink.stage) }
+
+  @inlinable var sink: Sink<Value, Failure> { Sink(stage.takeUnretainedValue()) }
 
   /// Sends a value downstream.
-  @inlinable public func send(_ value: Value) { sink.send(value) }
+  @inlinable public func send(_ value: Value) {
+    stage._withUnsafeGuaranteedRef { Sink<Value, Failure>($0).send(value) }
+  }
 
   /// Ends the signal with an error, and releases the source.
   @inlinable public func fail(_ error: Failure) { sink.finish(error) }
@@ -16,25 +21,11 @@ public struct Emitter<Value: Sendable, Failure: Error>: ~Copyable {
   @inlinable public func complete() { sink.finish() }
 
   /// Whether the subscription has ended. An operator that sends in a loop checks this.
-  @inlinable public var isDisposed: Bool { sink.isClosed }
+  @inlinable public var isDisposed: Bool { sink.hasEnded }
 }
 
 @available(*, unavailable)
 extension Emitter: Sendable {}
-
-/// The state of one subscription to a `transform`, and its one emitter.
-@usableFromInline
-final class EmittingStage<State, Value: Sendable, Failure: Error> {
-  /// Safe: events never overlap or nest.
-  @usableFromInline @exclusivity(unchecked) var state: State
-  @usableFromInline let emitter: Emitter<Value, Failure>
-
-  /// Swift 6.3's optimiser crashes when it inlines the making of an emitter from a borrowed sink.
-  @inlinable @inline(never) init(_ state: State, _ sink: Sink<Value, Failure>) {
-    self.state = state
-    emitter = Emitter(sink)
-  }
-}
 
 extension SignalSource {
   /// Writes an operator of your own, with state that belongs to each subscription.
@@ -66,15 +57,20 @@ extension SignalSource {
       _, _ in
     }
   ) -> Signal<U, Failure> {
-    Signal(source: { [source = signal] sink in
-      let stage = EmittingStage(state(), sink)
-      source.start(
-        Sink(sink.subscription) { value in
-          onNext(&stage.state, value, stage.emitter)
-        } onEnd: { failure in
-          if failure == nil { onCompleted(&stage.state, stage.emitter) }
-          stage.emitter.sink.finish(failure)
-        })
-    })
+    let step = Step(stateful: { (state, value, sink) in onNext(&state, value, Emitter(sink)) })
+    return signal.transforming(by: step, state: state, onCompleted: onCompleted)
+  }
+}
+
+extension Signal {
+  @usableFromInline func transforming<State, U>(
+    by step: Step, state: @escaping @Sendable () -> State,
+    onCompleted: @escaping @Sendable (inout State, borrowing Emitter<U, Failure>) -> Void
+  ) -> Signal<U, Failure> {
+    let onEnd = StatefulStage<State>.ending { (state, sink: Sink<U, Failure>) in
+      onCompleted(&state, Emitter(sink))
+    }
+    return Signal<U, Failure>(
+      raw: RawSignal { raw.start(StatefulStage(state(), step: step, next: $0, onEnd: onEnd)) })
   }
 }

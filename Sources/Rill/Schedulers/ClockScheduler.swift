@@ -37,7 +37,8 @@ extension Scheduler where Self == ClockScheduler {
 /// An agenda that is woken by tasks which sleep on a clock.
 ///
 /// The runtime keeps the memory of a cancelled sleep until its deadline. So a sleeper is left to
-/// wake for nothing, and another is started only for work that is due before all of them.
+/// wake for nothing, and another is started only for work that is due before all of them. Once there
+/// are many, each sleeps at most half as long as the one before, so that they stay few.
 private final class ClockAgenda: Agenda, @unchecked Sendable {  // Safe: `state` is locked.
   private struct Sleeper {
     /// The latest that it may wake, which also tells it from the others.
@@ -71,15 +72,22 @@ private final class ClockAgenda: Agenda, @unchecked Sendable {  // Safe: `state`
   }
 
   override func wakeUpDidChange() {
+    let time = now()
     let needed: (ClosedRange<Duration>, Sleeper)? = state.withLock { state in
-      guard !state.isRunning, let wanted = nextWakeUp else { return nil }
-      if let first = state.sleepers.last, first.deadline <= wanted.upperBound { return nil }
+      guard !state.isRunning, var wanted = nextWakeUp else { return nil }
+      if let first = state.sleepers.last {
+        guard wanted.upperBound < first.deadline else { return nil }
+        let halfway = time + (first.deadline - time) / 2
+        if state.sleepers.count >= 8 && time < halfway && halfway < wanted.lowerBound {
+          wanted = halfway...halfway
+        }
+      }
       let sleeper = Sleeper(deadline: wanted.upperBound)
       state.sleepers.append(sleeper)
       return (wanted, sleeper)
     }
     guard let (wakeUp, sleeper) = needed else { return }
-    let task = spawn { [weak self, sleep] in
+    let task = spawn(in: .nobody) { [weak self, sleep] in
       await sleep(wakeUp)
       self?.wake(from: wakeUp.upperBound)
     }

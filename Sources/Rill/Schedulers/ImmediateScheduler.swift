@@ -9,7 +9,11 @@ public struct ImmediateScheduler: Scheduler {
   private let gate = Gate()
   private let agenda: TimerAgenda
 
-  fileprivate init() { agenda = TimerAgenda(queue: .global(), gate: gate) }
+  /// Concurrent like a global queue, but with an autorelease pool for each piece of work.
+  private static let timerQueue = DispatchQueue(
+    label: "rill.immediate", attributes: .concurrent, autoreleaseFrequency: .workItem)
+
+  fileprivate init() { agenda = TimerAgenda(queue: Self.timerQueue, gate: gate) }
 
   /// How long the system has been awake.
   public var now: Duration { TimerAgenda.now }
@@ -18,7 +22,7 @@ public struct ImmediateScheduler: Scheduler {
   @discardableResult
   public func schedule(_ action: @escaping @Sendable () -> Void) -> any Disposable {
     let work = ScheduledWork(action)
-    gate.run(work) { $0.run() }
+    gate.run { work.run() }
     return work
   }
 

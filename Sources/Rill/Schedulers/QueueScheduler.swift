@@ -3,20 +3,23 @@ import Dispatch
 /// Runs actions on a dispatch queue, one at a time and in order, even if the queue is concurrent.
 public struct QueueScheduler: Scheduler {
   fileprivate static let sharedMain = QueueScheduler(serialQueue: .main)
-  /// Tells the main queue from others. On Linux `DispatchQueue.main` is a new object each time.
-  fileprivate static let mainQueueMark: DispatchSpecificKey<Bool> = {
-    let key = DispatchSpecificKey<Bool>()
-    DispatchQueue.main.setSpecific(key: key, value: true)
-    return key
-  }()
 
   private let queue: DispatchQueue
   private let agenda: TimerAgenda
 
-  fileprivate init(serialQueue: DispatchQueue) {
+  private init(serialQueue: DispatchQueue) {
     queue = serialQueue
     agenda = TimerAgenda(queue: serialQueue)
   }
+
+  fileprivate init(label: String, qos: DispatchQoS = .unspecified, target: DispatchQueue? = nil) {
+    self.init(
+      serialQueue: DispatchQueue(
+        label: label, qos: qos, autoreleaseFrequency: .workItem, target: target))
+    CurrentThread.register(schedulerQueue: queue)
+  }
+
+  var isMain: Bool { agenda === Self.sharedMain.agenda }
 
   /// How long the system has been awake.
   public var now: Duration { TimerAgenda.now }
@@ -52,13 +55,13 @@ extension Scheduler where Self == QueueScheduler {
 
   /// A new serial scheduler, with a queue of its own.
   public static func serial(qos: DispatchQoS = .default) -> Self {
-    Self(
-      serialQueue: DispatchQueue(label: "rill.serial", qos: qos, autoreleaseFrequency: .workItem))
+    Self(label: "rill.serial", qos: qos)
   }
 
   /// A new scheduler that runs its actions on `queue`, one at a time even if that is concurrent.
   public static func queue(_ queue: DispatchQueue) -> Self {
-    if queue.getSpecific(key: Self.mainQueueMark) != nil { return .main }
-    return Self(serialQueue: DispatchQueue(label: queue.label, target: queue))
+    // On Linux `DispatchQueue.main` is a new object each time, so identity would not tell.
+    if queue.getSpecific(key: CurrentThread.mainQueueKey) != nil { return .main }
+    return Self(label: queue.label, target: queue)
   }
 }

@@ -5,11 +5,11 @@ package final class ScheduledWork: Ending, @unchecked Sendable {  // Safe: see e
   private let lock = Lock()
   private let isOver = Atomic<Bool>(false)
   // `lock` guards these three.
-  @exclusivity(unchecked) private var action: (@Sendable () -> Void)?
-  @exclusivity(unchecked) private var agenda: Agenda?
-  @exclusivity(unchecked) private var madeEnd: Subscription?
+  private var action: (@Sendable () -> Void)?
+  private var agenda: Agenda?
+  private var madeEnd: Subscription?
   /// Where the work is in its agenda's heap, if it is. The agenda's lock guards it.
-  @exclusivity(unchecked) var heapIndex: Int?
+  var heapIndex: Int?
 
   init(in agenda: Agenda? = nil, _ action: (@Sendable () -> Void)?) {
     self.agenda = agenda
@@ -19,7 +19,7 @@ package final class ScheduledWork: Ending, @unchecked Sendable {  // Safe: see e
   package var isDisposed: Bool { isOver.load(ordering: .acquiring) }
 
   /// Made on demand, since most work is never put in a group.
-  var end: Subscription {
+  var lifespan: Subscription {
     let end = lock.withLock {
       if madeEnd == nil { madeEnd = Subscription() }
       return madeEnd!

@@ -1,6 +1,6 @@
 extension Subscription {
   /// Runs `action` on `scheduler` unless this subscription, or the result, is disposed first.
-  @usableFromInline @discardableResult
+  @discardableResult
   func schedule(
     on scheduler: some Scheduler, after delay: Duration? = nil, _ action: @escaping () -> Void
   ) -> Child {
@@ -12,16 +12,38 @@ extension Subscription {
     return child
   }
 
-  /// Runs `action` on `scheduler` unless this closes first. `action` has to close it in the end,
+  /// Runs `action` on `scheduler` unless this ends first. `action` has to end it in the end,
   /// so that the scheduled work is let go of.
-  @usableFromInline
   func runOnce(on scheduler: some Scheduler, after delay: Duration?, _ action: @escaping () -> Void)
   {
-    guard !isClosed else { return }
+    guard !hasEnded else { return }
     // Safe: the scheduler's thread is the only one that calls it.
     let action = Transfer(action)
-    let run: @Sendable () -> Void = { [self] in if !isClosed { action.value() } }
+    let run: @Sendable () -> Void = { [self] in if !hasEnded { action.value() } }
     let work = delay.map { scheduler.schedule(after: $0, run) } ?? scheduler.schedule(run)
-    onClose { work.dispose() }
+    addCleanUp { work.dispose() }
   }
+}
+
+extension Junction {
+  /// Runs `action` in the gate after `delay`. Once the result is disposed in the gate, it will not.
+  @discardableResult
+  func schedule(on scheduler: some Scheduler, after delay: Duration, _ action: @escaping () -> Void)
+    -> Child
+  {
+    let timer = makeInput()
+    timer.subscription.runOnce(on: scheduler, after: delay) {
+      gate.run {
+        guard !timer.subscription.isDisposed else { return }
+        timer.dispose()
+        action()
+      }
+    }
+    return timer
+  }
+}
+
+extension Scheduler {
+  /// Whether a source that runs here has to give way after a while.
+  var isMainQueue: Bool { (self as? QueueScheduler)?.isMain ?? false }
 }

@@ -1,8 +1,8 @@
 import Dispatch
 
 /// An agenda on real time, woken by one dispatch timer however much work waits.
-final class TimerAgenda: Agenda, @unchecked Sendable {  // Safe: `alarm` is locked.
-  private struct Alarm {
+final class TimerAgenda: Agenda, @unchecked Sendable {  // Safe: `wakeUp` is locked.
+  private struct WakeUp {
     /// Made when first needed, since many schedulers never delay anything.
     var timer: (any DispatchSourceTimer)?
     var setFor: ClosedRange<Duration>?
@@ -12,7 +12,7 @@ final class TimerAgenda: Agenda, @unchecked Sendable {  // Safe: `alarm` is lock
 
   private let queue: DispatchQueue
   private let gate: Gate?
-  private let alarm = Locked(Alarm())
+  private let wakeUp = Locked(WakeUp())
 
   /// Due work runs on `queue`, and inside `gate` if there is one.
   init(queue: DispatchQueue, gate: Gate? = nil) {
@@ -20,21 +20,21 @@ final class TimerAgenda: Agenda, @unchecked Sendable {  // Safe: `alarm` is lock
     self.gate = gate
   }
 
-  deinit { alarm.withLock { $0.timer?.cancel() } }
+  deinit { wakeUp.withLock { $0.timer?.cancel() } }
 
   /// The timer is only ever brought forward. After a cancellation it fires for nothing, which is
   /// far cheaper than a system call for each value that `debounce` sees.
   override func wakeUpDidChange() {
-    alarm.withLock { alarm in
+    wakeUp.withLock { wakeUp in
       guard let wanted = nextWakeUp else { return }
-      if let set = alarm.setFor, set.upperBound <= wanted.upperBound { return }
-      alarm.setFor = wanted
-      let timer = alarm.timer ?? DispatchSource.makeTimerSource(queue: queue)
+      if let set = wakeUp.setFor, set.upperBound <= wanted.upperBound { return }
+      wakeUp.setFor = wanted
+      let timer = wakeUp.timer ?? DispatchSource.makeTimerSource(queue: queue)
       timer.schedule(
         deadline: .now() + Self.interval(wanted.lowerBound - Self.now),
         leeway: Self.interval(wanted.upperBound - wanted.lowerBound))
-      guard alarm.timer == nil else { return }
-      alarm.timer = timer
+      guard wakeUp.timer == nil else { return }
+      wakeUp.timer = timer
       timer.setEventHandler { [weak self] in self?.fire() }
       timer.activate()
     }
@@ -52,7 +52,7 @@ final class TimerAgenda: Agenda, @unchecked Sendable {  // Safe: `alarm` is lock
     while let due = takeFirst(dueBy: limit) {
       if let gate { gate.run { due.run(at: Self.now) } } else { due.run(at: Self.now) }
     }
-    alarm.withLock { $0.setFor = nil }
+    wakeUp.withLock { $0.setFor = nil }
     wakeUpDidChange()
   }
 

@@ -89,12 +89,12 @@ extension Seq {
   @inlinable public consuming func takeLast(_ count: Int) -> Seq {
     require(count >= 0, "takeLast: count must not be negative")
     return replaced { source in
-      var last = RingBuffer<Element>()
+      let last = RingBuffer<Element>()
       while let element = source.next() {
         last.append(element)
         if last.count > count { _ = last.popFirst() }
       }
-      return Seq(last)
+      return Seq(last.elements)
     }
   }
 

@@ -20,18 +20,18 @@ extension SignalSource {
   public func blockingResults(
     fileID: StaticString = #fileID, line: UInt = #line
   ) -> Seq<Result<Value, Failure>> {
-    let inbox = Inbox<Value, Failure>()
+    let inbox = Inbox<Value>()
     let subscription = Subscription(valve: inbox.valve).tracked(fileID: fileID, line: line)
     let lifetime = Lifetime()
     subscription.dispose(with: lifetime)
     signal.start(
       Sink(subscription) { value in
-        inbox.add(.success(value))
+        inbox.push(value)
       } onEnd: { failure in
         subscription.dispose()
-        inbox.add(failure.map { .failure($0) }, isLast: true)
+        inbox.pushEnding(failure)
       })
-    return .unfold(lifetime) { _ in inbox.next() }
+    return .unfold(lifetime) { _ in inbox.next(failingWith: Failure.self) }
   }
 }
 
@@ -44,52 +44,35 @@ extension SignalSource where Failure == Never {
   }
 }
 
-/// Carries events from any thread to one reader at a time, who blocks while there are none.
-private final class Inbox<Value: Sendable, Failure: Error>: Sendable {
-  private struct State {
-    var queue = RingBuffer<Result<Value, Failure>>()
-    var hasEnded = false
-    /// The reader's thread, while it is running the paused source.
-    var resumingThread: UInt?
-    var isReaderWaiting = false
-  }
-
-  let valve = Valve(downstream: nil)
-  private let state = Locked(State())
+/// A mailbox whose consumer, one reader at a time, blocks while there is nothing.
+private final class Inbox<Value>: Mailbox<Value>, @unchecked Sendable {  // Safe: adds a constant.
   private let arrival = DispatchSemaphore(value: 0)
 
-  /// A source that can wait computes nothing before the first read.
-  init() { valve.setClosed(true) }
-
-  func add(_ result: Result<Value, Failure>?, isLast: Bool = false) {
-    let wakesReader = state.withLock { state in
-      if let result { state.queue.append(result) }
-      state.hasEnded = isLast
-      // A source on the reader's own thread must return at once: its next value may never come.
-      if state.queue.count >= Valve.highWaterMark || state.resumingThread == CurrentThread.id {
-        valve.setClosed(true)
-      }
-      return exchange(&state.isReaderWaiting, with: false)
-    }
-    if wakesReader { arrival.signal() }
+  init() {
+    super.init(PausingQueue(waitingFor: .work, downstream: nil), isConsumerIdle: false)
+    // A source that can wait computes nothing before the first read.
+    valve.close(for: .timeSlice)
   }
 
-  func next() -> Result<Value, Failure>? {
-    let mustFetch = state.withLock { state in
-      guard state.queue.isEmpty && !state.hasEnded else { return false }
-      state.resumingThread = CurrentThread.id
-      valve.setClosed(false)
-      return true
-    }
-    if mustFetch {
-      valve.wake()
-      let mustWait = state.withLock { state in
-        state.resumingThread = nil
-        state.isReaderWaiting = state.queue.isEmpty && !state.hasEnded
-        return state.isReaderWaiting
+  override func wakeConsumer() { arrival.signal() }
+
+  /// A source on the reader's own thread must return at once: its next value may never come.
+  override func takeFromResumedSource(_ value: Value) {
+    super.takeFromResumedSource(value)
+    valve.close(for: .timeSlice)
+  }
+
+  func next<Failure: Error>(failingWith _: Failure.Type) -> Result<Value, Failure>? {
+    while !hasValue {
+      switch refill() {
+      case .values: break
+      case .pausedSource: resumeSource(valve.wakeAsSubscriber)
+      case .nothing: arrival.wait()
+      case .ending(let error):
+        discard()
+        return Sink<Never, Failure>.failure(error).map(Result.failure)
       }
-      if mustWait { arrival.wait() }
     }
-    return state.withLock { $0.queue.popFirst() }
+    return .success(takeValue())
   }
 }

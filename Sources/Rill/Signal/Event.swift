@@ -7,7 +7,7 @@ public enum Event<Value: Sendable, Failure: Error>: Sendable {
   /// The signal has finished, and sends nothing more.
   case completed
 
-  @inlinable init(ending failure: Failure?) { self = failure.map(Event.error) ?? .completed }
+  init(ending failure: Failure?) { self = failure.map(Event.error) ?? .completed }
 }
 
 extension Event: Equatable where Value: Equatable, Failure: Equatable {}

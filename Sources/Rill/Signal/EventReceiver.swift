@@ -15,24 +15,23 @@ public protocol EventReceiver<Value, Failure>: Sendable {
 
 extension EventReceiver where Value == Void {
   /// Sends the empty value.
-  @inlinable public func send() { send(()) }
+  public func send() { send(()) }
 }
 
 extension EventReceiver {
-  @inlinable func finish(_ failure: Failure?) {
+  func finish(_ failure: Failure?) {
     if let failure { fail(failure) } else { complete() }
   }
 }
 
 /// A receiver that can pause, and release, what is forwarded to it.
-@usableFromInline
 protocol Feedable {
   /// A subscription that pauses while the receiver has no room, and ends when the receiver does.
   func makeFeed() -> Subscription
 }
 
 extension EventReceiver {
-  @usableFromInline func feed() -> Subscription {
+  func feed() -> Subscription {
     (self as? any Feedable)?.makeFeed() ?? Subscription()
   }
 }

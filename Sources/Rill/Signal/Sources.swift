@@ -1,27 +1,28 @@
 extension Signal {
   /// Sends `value` and completes.
   @_disfavoredOverload @inlinable
-  public static func just(_ value: Value) -> Self { Signal(storage: .just(value)) }
+  public static func just(_ value: Value) -> Self { Signal(raw: RawSignal(just: value)) }
 
   /// Fails at once with `error`.
-  @inlinable public static func error(_ error: Failure) -> Self {
+  public static func error(_ error: Failure) -> Self {
     Signal(source: { $0.finish(error) })
   }
 
   /// Completes at once.
-  @inlinable public static var empty: Self { Signal(source: { $0.finish() }) }
+  public static var empty: Self { Signal(source: { $0.finish() }) }
 
   /// Sends nothing, and never ends.
-  @inlinable public static var never: Self { Signal(source: { _ in }) }
+  public static var never: Self { Signal(source: { _ in }) }
 
   /// Sends the elements of a sequence, and completes.
   ///
   /// The sequence may be endless: it is read only until the subscription ends, and no further
-  /// than downstream has room for.
+  /// than downstream has room for. A collection of up to 256 elements is sent whole if something
+  /// waits for its end, as `concat` does.
   @_disfavoredOverload @inlinable
   public static func from<S: Sequence & Sendable>(_ values: S) -> Self
   where S.Element == Value {
-    Signal(source: { $0.sendAll(values.makeIterator()) })
+    Signal(source: { $0.sendAll(values.makeIterator(), of: values) })
   }
 
   /// Sends the elements of a lazy sequence, which is built anew for each subscription.
@@ -43,8 +44,8 @@ extension Signal {
   /// Calls `make` for each subscription, and subscribes to what it returns.
   ///
   /// A signal may defer to itself, as in `page.concat(.deferred { nextPage })`, to any depth.
-  @inlinable public static func deferred(_ make: @escaping @Sendable () -> Self) -> Self {
-    Signal(plan: .deferred(make))
+  public static func deferred(_ make: @escaping @Sendable () -> Self) -> Self {
+    Signal(plan: .deferred { make().raw })
   }
 }
 
@@ -52,12 +53,12 @@ extension Signal {
 // compiler would otherwise search the whole chain that follows for something that does.
 extension Signal where Failure == Never {
   /// Sends `value` and completes.
-  @inlinable public static func just(_ value: Value) -> Self { Signal(storage: .just(value)) }
+  @inlinable public static func just(_ value: Value) -> Self { Signal(raw: RawSignal(just: value)) }
 
   /// Sends the elements of a sequence, and completes.
   @inlinable public static func from<S: Sequence & Sendable>(_ values: S) -> Self
   where S.Element == Value {
-    Signal(source: { $0.sendAll(values.makeIterator()) })
+    Signal(source: { $0.sendAll(values.makeIterator(), of: values) })
   }
 
   /// Sends the elements of a lazy sequence, which is built anew for each subscription.
@@ -70,11 +71,15 @@ extension Signal where Failure == Never {
 
 extension Sink {
   /// Sends what is left of `values`, pausing when asked, and completes.
-  @inlinable func sendAll<Values: IteratorProtocol>(_ values: consuming Values)
+  ///
+  /// `whole` is the sequence, if it may be counted.
+  @inlinable func sendAll<Values: IteratorProtocol>(_ values: consuming Values, of whole: Any? = nil)
   where Values.Element == Value {
-    var values = consume values
-    while !isClosed {
-      if subscription.isPaused {
+    var (values, mayPause) = (consume values, true)
+    while !hasEnded {
+      if mayPause && subscription.shouldPause {
+        mayPause = !subscription.sendsWhole(whole)
+        guard mayPause else { continue }
         let rest = Confined<Values?>(values)
         return subscription.whenReady { sendAll(rest.value.take()!) }
       }

@@ -3,53 +3,52 @@
 /// Events that are sent during a delivery, from that thread or another, are queued and delivered
 /// next. Events that are sent after the subscription has ended are ignored.
 public struct Subscriber<Value: Sendable, Failure: Error>: EventReceiver, Feedable {
-  /// Safe: `sink` belongs to the owner of `gate`.
-  @usableFromInline
-  final class Outlet: @unchecked Sendable {
-    @usableFromInline let gate: Gate
-    @usableFromInline let subscription: Subscription
-    /// Dropped when the subscription closes, since the producer may keep its subscriber.
-    @usableFromInline @exclusivity(unchecked) var sink: Sink<Value, Failure>?
+  private let outlet: Outlet
 
-    @inlinable init(_ sink: Sink<Value, Failure>) {
-      gate = Gate(downstream: sink.subscription.valve)
-      subscription = sink.subscription
-      self.sink = sink
-    }
-  }
-
-  @usableFromInline let outlet: Outlet
-
-  @inlinable init(_ sink: Sink<Value, Failure>) {
-    outlet = Outlet(sink)
-    sink.subscription.onClose { [weak outlet] in
-      guard let outlet else { return }
-      outlet.gate.tidy(outlet) { $0.sink.take() }
-    }
-  }
+  init(_ sink: Sink<Value, Failure>) { outlet = Outlet(sink.stage, of: Value.self) }
 
   /// Sends a value.
-  @inlinable public func send(_ value: Value) {
-    guard outlet.gate.tryEnter() else {
-      if !isDisposed { outlet.gate.runContended { outlet.sink?.send(value) } }
-      return
-    }
-    outlet.sink?.send(value)
-    outlet.gate.leave()
+  public func send(_ value: Value) {
+    if !isDisposed { OpaqueValue.lend(value) { outlet.gate.send($0, to: outlet) } }
   }
 
   /// Ends the subscription with an error.
-  @inlinable public func fail(_ error: Failure) { outlet.gate.run { outlet.sink?.finish(error) } }
+  public func fail(_ error: Failure) { outlet.finish(error) }
 
   /// Ends the subscription without an error.
-  @inlinable public func complete() { outlet.gate.run { outlet.sink?.finish() } }
+  public func complete() { outlet.finish(nil) }
 
   /// Whether the subscription has ended. A producer that loops checks this to know when to stop.
-  @inlinable public var isDisposed: Bool { outlet.subscription.isClosed }
+  public var isDisposed: Bool { outlet.subscription.hasEnded }
 
   /// Runs `cleanUp` once, when the subscription ends for any reason, or now if it has ended.
-  @inlinable public func onDispose(_ cleanUp: @escaping @Sendable () -> Void) {
-    outlet.subscription.onClose(cleanUp)
+  public func onDispose(_ cleanUp: @escaping @Sendable () -> Void) {
+    outlet.subscription.addCleanUp(cleanUp)
+  }
+
+  /// Whether downstream has no room. A producer that can wait asks before each value, and if so
+  /// calls ``whenReady(_:)`` rather than send.
+  ///
+  /// ```swift
+  /// @Sendable func pump(_ subscriber: Subscriber<Row, Never>) {
+  ///   while !subscriber.isDisposed {
+  ///     if subscriber.isPaused { return subscriber.whenReady { pump(subscriber) } }
+  ///     guard let row = cursor.next() else { return subscriber.complete() }
+  ///     subscriber.send(row)
+  ///   }
+  /// }
+  /// ```
+  ///
+  /// A value that is sent in a pause is queued, and not lost.
+  public var isPaused: Bool { outlet.subscription.shouldPause(behind: outlet.gate) }
+
+  /// Runs `resume` once, when downstream has room, which may be inside this call.
+  ///
+  /// It runs on the scheduler of `subscribe(on:)` if there is one, and else on the thread that made
+  /// room, but never on the main thread unless it was called there. It does not run once the
+  /// subscription has ended.
+  public func whenReady(_ resume: @escaping @Sendable () -> Void) {
+    outlet.subscription.whenReady(behind: outlet.gate, resume)
   }
 
   /// Returns when downstream has room, the subscription has ended, or the task is cancelled.
@@ -59,7 +58,38 @@ public struct Subscriber<Value: Sendable, Failure: Error>: EventReceiver, Feedab
     await outlet.subscription.ready(behind: outlet.gate)
   }
 
-  @usableFromInline func makeFeed() -> Subscription {
-    outlet.subscription.makeDependent(valve: outlet.gate)
+  /// For a producer that cannot pause, and whose backlog forms out of sight while its thread is
+  /// busy. The next `buffer` then keeps that thread free, so that it sees the backlog.
+  package func keepThreadFree() { outlet.gate.mark(.mustNotBlock) }
+
+  func makeFeed() -> Subscription { outlet.subscription.makeDependent(valve: outlet.gate) }
+}
+
+/// Takes a producer's events, from any thread, to one stage.
+private final class Outlet: GateTarget, @unchecked Sendable {  // Safe: `gate` guards `stage`.
+  let gate: Gate
+  let subscription: Subscription
+  let valueType: Any.Type
+  /// Dropped when the subscription ends, since the producer may keep its subscriber.
+  @exclusivity(unchecked) private var stage: Stage?
+
+  init(_ stage: Stage, of valueType: Any.Type) {
+    (self.stage, self.valueType, subscription) = (stage, valueType, stage.subscription)
+    gate = Gate(downstream: subscription.valve)
+    subscription.addCleanUp { [weak self] in self?.dropStage() }
+  }
+
+  func deliver(_ value: borrowing OpaqueValue) { stage?.send(value) }
+
+  func finish(_ error: (any Error)?) { gate.run { self.stage?.finish(error) } }
+
+  private func dropStage() {
+    let dropped = Confined<Stage?>(nil)
+    gate.rearrange {
+      (self, dropped)
+    } _: { (outlet: Outlet, dropped: Confined<Stage?>) in
+      swap(&outlet.stage, &dropped.value)
+    }
+    withExtendedLifetime(dropped) {}
   }
 }

@@ -2,7 +2,7 @@ extension SignalSource {
   /// Calls the handlers on `owner`, an actor that is held weakly.
   ///
   /// The subscription ends at the first event after the owner is gone.
-  @inlinable @discardableResult
+  @discardableResult
   public func subscribe<Owner: Actor>(
     with owner: Owner, onNext: @escaping @Sendable (isolated Owner, Value) -> Void,
     onError: @escaping @Sendable (isolated Owner, Failure) -> Void,
@@ -20,7 +20,7 @@ extension SignalSource {
   /// Calls the handlers on the main actor with `owner`, which is held weakly.
   ///
   /// The subscription ends at the first event after the owner is gone.
-  @inlinable @MainActor @discardableResult
+  @MainActor @discardableResult
   public func subscribe<Owner: AnyObject>(
     with owner: Owner, onNext: @escaping @MainActor (Owner, Value) -> Void,
     onError: @escaping @MainActor (Owner, Failure) -> Void,
@@ -41,7 +41,7 @@ extension SignalSource where Failure == Never {
   /// Calls the handlers on `owner`, an actor that is held weakly.
   ///
   /// The subscription ends at the first event after the owner is gone.
-  @inlinable @discardableResult
+  @discardableResult
   public func subscribe<Owner: Actor>(
     with owner: Owner, onNext: @escaping @Sendable (isolated Owner, Value) -> Void,
     onCompleted: @escaping @Sendable (isolated Owner) -> Void = { _ in },
@@ -55,7 +55,7 @@ extension SignalSource where Failure == Never {
   /// Calls the handlers on the main actor with `owner`, which is held weakly.
   ///
   /// The subscription ends at the first event after the owner is gone.
-  @inlinable @MainActor @discardableResult
+  @MainActor @discardableResult
   public func subscribe<Owner: AnyObject>(
     with owner: Owner, onNext: @escaping @MainActor (Owner, Value) -> Void,
     onCompleted: @escaping @MainActor (Owner) -> Void = { _ in },
@@ -68,7 +68,6 @@ extension SignalSource where Failure == Never {
 }
 
 extension Signal {
-  @inlinable
   func observe<Owner: AnyObject>(
     _ subscription: Subscription, for owner: Owner, on actor: any Actor,
     onNext: @escaping (Owner, Value) -> Void, onEnd: @escaping (Owner, Failure?) -> Void

@@ -6,7 +6,7 @@ extension SignalSource {
   /// that were written on no actor run where the event is.
   ///
   /// - Returns: The subscription. It goes on if you drop this; see ``Lifetime``.
-  @inlinable @discardableResult
+  @discardableResult
   public func subscribe(
     isolation: isolated (any Actor)? = #isolation,
     @_inheritActorContext onNext: @escaping @isolated(any) @Sendable (Value) -> Void,
@@ -18,12 +18,13 @@ extension SignalSource {
     signal.observe(
       .root(fileID: fileID, line: line),
       onNext: onNext, on: onNext.isolation ?? isolation,
-      onError: Unisolated.function(onError), on: onError.isolation ?? isolation,
+      onError: { Unisolated.function(onError)(Sink<Value, Failure>.failure($0)!) },
+      on: onError.isolation ?? isolation,
       onCompleted: onCompleted, on: onCompleted.flatMap { $0.isolation ?? isolation })
   }
 
   /// Starts the signal, and calls one handler with every event, on the actor where it was written.
-  @inlinable @discardableResult
+  @discardableResult
   public func subscribeToEvents(
     isolation: isolated (any Actor)? = #isolation,
     @_inheritActorContext _ handler:
@@ -38,7 +39,7 @@ extension SignalSource {
   ///
   /// When the receiver is a subject, a subscriber or a channel terminal, the source pauses while
   /// it has no room, and is released when it ends.
-  @inlinable @discardableResult
+  @discardableResult
   public func forward(
     to receiver: some EventReceiver<Value, Failure>,
     fileID: StaticString = #fileID, line: UInt = #line
@@ -63,7 +64,7 @@ extension SignalSource where Failure == Never {
   /// that were written on no actor run where the event is.
   ///
   /// - Returns: The subscription. It goes on if you drop this; see ``Lifetime``.
-  @inlinable @discardableResult
+  @discardableResult
   public func subscribe(
     isolation: isolated (any Actor)? = #isolation,
     @_inheritActorContext onNext: @escaping @isolated(any) @Sendable (Value) -> Void,
@@ -79,26 +80,17 @@ extension SignalSource where Failure == Never {
 }
 
 extension Signal {
-  @inlinable @inline(__always)
-  func observe(
+  @inline(__always)
+  fileprivate func observe(
     _ subscription: Subscription,
     onNext: @escaping @isolated(any) @Sendable (Value) -> Void, on valueActor: (any Actor)?,
-    onError: ((Failure) -> Void)?, on errorActor: (any Actor)?,
+    onError: ((any Error) -> Void)?, on errorActor: (any Actor)?,
     onCompleted: (@isolated(any) @Sendable () -> Void)?, on completionActor: (any Actor)?
   ) -> Subscription {
     // Safe: `isolated` takes each event to its handler's actor.
-    let onEnd: (Failure?) -> Void
-    if onError == nil && onCompleted == nil {
-      // A closure that captures one object needs no allocation (workload `subscribe`).
-      onEnd = { _ in subscription.dispose() }
-    } else {
-      onEnd = { failure in
-        subscription.conclude {
-          if let failure { onError?(failure) } else { onCompleted.map(Unisolated.action)?() }
-        }
-      }
-    }
-    let sink = Sink(subscription, onNext: Unisolated.function(onNext), onEnd: onEnd)
+    let onEnd = HandlerStage.ending(onError: onError, onCompleted: onCompleted)
+    let sink = Sink<Value, Failure>(
+      HandlerStage(subscription, handler: OpaqueHandler(onNext), onEnd: onEnd))
     if valueActor == nil && errorActor == nil && completionActor == nil {
       start(sink)
     } else {
@@ -107,7 +99,6 @@ extension Signal {
     return subscription
   }
 
-  @inlinable
   func observe(
     _ subscription: Subscription,
     onEvent: @escaping @isolated(any) @Sendable (Event<Value, Failure>) -> Void,
@@ -123,9 +114,25 @@ extension Signal {
 }
 
 extension Sink {
-  @inlinable static func forwarding(
+  static func forwarding(
     to receiver: some EventReceiver<Value, Failure>, _ feed: Subscription
   ) -> Sink {
     handlers(feed, onNext: { receiver.send($0) }, onEnd: { receiver.finish($0) })
+  }
+}
+
+extension HandlerStage {
+  @inline(__always) fileprivate static func ending(
+    onError: ((any Error) -> Void)?, onCompleted: (@isolated(any) @Sendable () -> Void)?
+  ) -> Ending {
+    // A closure that captures nothing needs no allocation (workload `subscribe`).
+    guard onError != nil || onCompleted != nil else {
+      return { stage, _ in stage.subscription.dispose() }
+    }
+    return { stage, error in
+      stage.subscription.conclude {
+        if let error { onError?(error) } else { onCompleted.map(Unisolated.action)?() }
+      }
+    }
   }
 }

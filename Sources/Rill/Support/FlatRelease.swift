@@ -15,15 +15,3 @@ enum FlatRelease {
     }
   }
 }
-
-/// An immutable link in a chain that may be too long to free by recursion.
-@usableFromInline
-final class FlatBox<Content> {
-  @usableFromInline @exclusivity(unchecked) var content: Content?
-
-  @inlinable init(_ content: Content) { self.content = content }
-
-  @inlinable var value: Content { content! }
-
-  @inlinable deinit { FlatRelease.release(&content) }
-}

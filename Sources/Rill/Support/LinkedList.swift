@@ -1,10 +1,8 @@
 /// An object that can be in one `LinkedList`. Whatever guards the list guards these fields.
 @usableFromInline
-class Link {
-  @usableFromInline @exclusivity(unchecked) final var next: Unmanaged<Link>?
-  @usableFromInline @exclusivity(unchecked) final var previous: Unmanaged<Link>?
-
-  @inlinable init() {}
+class ListNode {
+  @exclusivity(unchecked) fileprivate final var after: Unmanaged<ListNode>?
+  @exclusivity(unchecked) fileprivate final var before: Unmanaged<ListNode>?
 }
 
 /// An ordered list that adds and removes in constant time, without allocating.
@@ -12,60 +10,63 @@ class Link {
 /// The unmanaged references are safe because the list holds one retain on each member, from
 /// `append` until `remove`, and only ever holds `Node`s. They let a walk go without reference
 /// counting (workload `fan-out`), and a long list be freed without recursion.
-@usableFromInline
-struct LinkedList<Node: Link>: ~Copyable {
-  @usableFromInline var head: Unmanaged<Link>?
-  @usableFromInline var tail: Unmanaged<Link>?
+struct LinkedList<Node: ListNode>: ~Copyable {
+  private var head: Unmanaged<ListNode>?
+  private var tail: Unmanaged<ListNode>?
 
-  @inlinable init() {}
-
-  @inlinable deinit {
+  deinit {
     var cursor = head
     while let member = cursor?.takeRetainedValue() {
-      cursor = member.next
-      (member.previous, member.next) = (nil, nil)
+      cursor = member.after
+      (member.before, member.after) = (nil, nil)
     }
   }
 
-  @inlinable var isEmpty: Bool { head == nil }
+  var isEmpty: Bool { head == nil }
 
-  @inlinable mutating func append(_ node: Node) {
-    let member = Unmanaged<Link>.passRetained(node)
-    node.previous = tail
-    if let tail { tail._withUnsafeGuaranteedRef { $0.next = member } } else { head = member }
+  var first: Node? { head.map { unsafeDowncast($0.takeUnretainedValue(), to: Node.self) } }
+
+  var all: [Node] {
+    var nodes: [Node] = []
+    allSatisfy { node in
+      nodes.append(node)
+      return true
+    }
+    return nodes
+  }
+
+  mutating func append(_ node: Node) {
+    let member = Unmanaged<ListNode>.passRetained(node)
+    node.before = tail
+    if let tail { tail._withUnsafeGuaranteedRef { $0.after = member } } else { head = member }
     tail = member
   }
 
   /// Does nothing if `node` is in no list. The caller's reference keeps it from being freed here.
-  @inlinable mutating func remove(_ node: Node) {
-    let member = Unmanaged<Link>.passUnretained(node)
-    let (previous, next) = (node.previous, node.next)
-    guard previous != nil || head?.toOpaque() == member.toOpaque() else { return }
-    if let previous { previous._withUnsafeGuaranteedRef { $0.next = next } } else { head = next }
-    if let next {
-      next._withUnsafeGuaranteedRef { $0.previous = previous }
-    } else {
-      tail = previous
-    }
-    (node.previous, node.next) = (nil, nil)
+  mutating func remove(_ node: Node) {
+    let member = Unmanaged<ListNode>.passUnretained(node)
+    let (before, after) = (node.before, node.after)
+    guard before != nil || head?.toOpaque() == member.toOpaque() else { return }
+    if let before { before._withUnsafeGuaranteedRef { $0.after = after } } else { head = after }
+    if let after { after._withUnsafeGuaranteedRef { $0.before = before } } else { tail = before }
+    (node.before, node.after) = (nil, nil)
     member.release()
   }
 
-  @inlinable mutating func popFirst() -> Node? {
-    guard let head else { return nil }
-    let node = unsafeDowncast(head.takeUnretainedValue(), to: Node.self)
+  mutating func popFirst() -> Node? {
+    guard let node = first else { return nil }
     remove(node)
     return node
   }
 
   /// Visits members in order while `body` returns true. The list must not change meanwhile.
-  @inlinable @inline(__always) @discardableResult
+  @inline(__always) @discardableResult
   func allSatisfy(_ body: (Node) -> Bool) -> Bool {
     var cursor = head
     while let member = cursor {
       let node = Unmanaged<Node>.fromOpaque(member.toOpaque())
       guard node._withUnsafeGuaranteedRef(body) else { return false }
-      cursor = member._withUnsafeGuaranteedRef { $0.next }
+      cursor = member._withUnsafeGuaranteedRef { $0.after }
     }
     return true
   }

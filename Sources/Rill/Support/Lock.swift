@@ -1,26 +1,32 @@
 import Synchronization
 
 /// A mutex stored inline in its owner. No user code may run while it is held.
-@usableFromInline
 package struct Lock: ~Copyable, Sendable {
-  @usableFromInline let mutex = Mutex<Void>(())
+  private let mutex = Mutex<Void>(())
   /// ThreadSanitizer cannot see the order that `Mutex` gives on Linux, but it sees this atomic's.
-  @usableFromInline let handover = Atomic<Bool>(false)
+  private let handover = Atomic<Bool>(false)
 
-  @inlinable package init() {}
+  package init() {}
 
-  @inlinable @inline(__always)
+  @inline(__always)
   package func withLock<Result, Failure: Error>(
     _ body: () throws(Failure) -> Result
   ) throws(Failure) -> Result {
-    // Safe: the `defer` pairs every lock with an unlock on the same thread.
+    lock()
+    defer { unlock() }
+    return try body()
+  }
+
+  /// Safe only if `unlock` follows on the same thread. For paths on which a closure is too slow in
+  /// a debug build, or that let go of the lock in the middle.
+  @inline(__always) func lock() {
     mutex._unsafeLock()
     _ = handover.load(ordering: .acquiring)
-    defer {
-      handover.store(true, ordering: .releasing)
-      mutex._unsafeUnlock()
-    }
-    return try body()
+  }
+
+  @inline(__always) func unlock() {
+    handover.store(true, ordering: .releasing)
+    mutex._unsafeUnlock()
   }
 }
 
@@ -28,14 +34,13 @@ package struct Lock: ~Copyable, Sendable {
 ///
 /// Decide under the lock and act after it: return the closures to call and the values to let go
 /// of, since a user's `deinit` may call back into the library.
-@usableFromInline
 package final class Locked<State>: @unchecked Sendable {  // Safe: `lock` guards `state`.
-  @usableFromInline let lock = Lock()
-  @usableFromInline @exclusivity(unchecked) var state: State
+  private let lock = Lock()
+  @exclusivity(unchecked) private var state: State
 
-  @inlinable package init(_ state: State) { self.state = state }
+  package init(_ state: State) { self.state = state }
 
-  @inlinable @inline(__always)
+  @inline(__always)
   package func withLock<Result, Failure: Error>(
     _ body: (inout State) throws(Failure) -> Result
   ) throws(Failure) -> Result {

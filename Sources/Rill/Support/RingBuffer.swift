@@ -1,56 +1,88 @@
-/// A first-in, first-out queue with constant time at both ends.
+/// A first-in, first-out queue with constant time at both ends. Its owner guards it.
+///
+/// It keeps raw memory, so that code which is not specialised for `Element` needs no type metadata
+/// but the element's. That is safe because exactly the `count` slots from `head` are initialised.
 @usableFromInline
-package struct RingBuffer<Element> {
-  /// The count is zero or a power of two, so that a mask wraps an index.
-  @usableFromInline var slots: ContiguousArray<Element?> = []
-  @usableFromInline var head = 0
-  @usableFromInline package internal(set) var count = 0
+package final class RingBuffer<Element> {
+  @exclusivity(unchecked) private var slots: UnsafeMutablePointer<Element>?
+  /// Zero or a power of two, so that a mask wraps an index.
+  @exclusivity(unchecked) private var capacity = 0
+  @exclusivity(unchecked) private var head = 0
+  @usableFromInline @exclusivity(unchecked) package private(set) var count = 0
 
-  @inlinable package init() {}
+  @usableFromInline package init() {}
 
-  @inlinable package var isEmpty: Bool { count == 0 }
-  @inlinable package var first: Element? { isEmpty ? nil : slots[head] }
-
-  @inlinable package subscript(offset: Int) -> Element {
-    precondition(offset >= 0 && offset < count, "RingBuffer: offset out of range")
-    return slots[slot(offset)]!
+  deinit {
+    for offset in 0..<count { slot(offset).deinitialize(count: 1) }
+    slots?.deallocate()
   }
 
-  @inlinable package mutating func append(_ element: Element) {
-    if count == slots.count { grow() }
-    slots[slot(count)] = element
+  @usableFromInline package var isEmpty: Bool { count == 0 }
+
+  @usableFromInline package var elements: [Element] { (0..<count).map { self[$0] } }
+
+  /// The offset must be below `count`.
+  package subscript(offset: Int) -> Element {
+    @inline(__always) unsafeAddress { UnsafePointer(checkedSlot(offset)) }
+    @inline(__always) unsafeMutableAddress { checkedSlot(offset) }
+  }
+
+  @usableFromInline package func append(_ element: __owned Element) {
+    if count == capacity { grow() }
+    slot(count).initialize(to: element)
     count &+= 1
   }
 
-  @inlinable package mutating func popFirst() -> Element? {
-    guard count > 0 else { return nil }
-    let element = slots[head].take()
-    head = slot(1)
+  /// The queue must not be empty.
+  @usableFromInline package func removeFirst() -> Element {
+    let first = checkedSlot(0)
+    head = (head &+ 1) & (capacity &- 1)
     count &-= 1
     // One burst should not hold its memory for the life of a subscription.
-    if count == 0 && slots.count > 1024 { self = RingBuffer() }
-    return element
+    defer { if count == 0 && capacity > 1024 { releaseMemory() } }
+    return first.move()
+  }
+
+  @inlinable package func popFirst() -> Element? { isEmpty ? nil : removeFirst() }
+
+  /// Appends `element`, and leaves the first element in its place. The queue must not be empty.
+  @inline(__always) package func rotate(_ element: inout Element) {
+    guard count > 1 else { return swap(&slot(0).pointee, &element) }
+    append(exchange(&element, with: removeFirst()))
+  }
+
+  package func swapContents(with other: RingBuffer) {
+    (slots, other.slots) = (other.slots, slots)
+    (capacity, other.capacity) = (other.capacity, capacity)
+    (head, other.head) = (other.head, head)
+    (count, other.count) = (other.count, count)
   }
 
   /// Empties the queue and returns what it held, for release outside a lock.
-  @inlinable package mutating func takeAll() -> RingBuffer {
-    defer { self = RingBuffer() }
-    return self
+  package func takeAll() -> RingBuffer {
+    let taken = RingBuffer()
+    swapContents(with: taken)
+    return taken
   }
 
-  @inlinable func slot(_ offset: Int) -> Int { (head &+ offset) & (slots.count &- 1) }
+  @inline(__always) private func slot(_ offset: Int) -> UnsafeMutablePointer<Element> {
+    slots! + ((head &+ offset) & (capacity &- 1))
+  }
 
-  @inlinable mutating func grow() {
-    var larger = ContiguousArray<Element?>(repeating: nil, count: Swift.max(2, slots.count * 2))
-    for offset in 0..<count { larger[offset] = slots[slot(offset)] }
-    slots = larger
-    head = 0
+  @inline(__always) private func checkedSlot(_ offset: Int) -> UnsafeMutablePointer<Element> {
+    precondition(offset >= 0 && offset < count, "RingBuffer: offset out of range")
+    return slot(offset)
+  }
+
+  private func grow() {
+    let larger = UnsafeMutablePointer<Element>.allocate(capacity: max(2, capacity * 2))
+    for offset in 0..<count { (larger + offset).moveInitialize(from: slot(offset), count: 1) }
+    slots?.deallocate()
+    (slots, capacity, head) = (larger, max(2, capacity * 2), 0)
+  }
+
+  private func releaseMemory() {
+    slots?.deallocate()
+    (slots, capacity, head) = (nil, 0, 0)
   }
 }
-
-extension RingBuffer: RandomAccessCollection {
-  @inlinable package var startIndex: Int { 0 }
-  @inlinable package var endIndex: Int { count }
-}
-
-extension RingBuffer: Sendable where Element: Sendable {}

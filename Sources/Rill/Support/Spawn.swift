@@ -1,15 +1,28 @@
 import Synchronization
 
 /// Starts a task. Every task of the library starts here.
-@usableFromInline @discardableResult
-package func spawn(_ work: @escaping @Sendable () async -> Void) -> Task<Void, Never> {
-  SpawnHook.installed.load()?.start(work) ?? Task(operation: work)
+///
+/// The task has the task-locals and the priority of `context`. Without one it has those that this
+/// thread has been told to use, or else the caller's.
+@discardableResult
+package func spawn(
+  in context: TaskContext? = nil, _ work: @escaping @Sendable () async -> Void
+) -> Task<Void, Never> {
+  let executor = SpawnHook.installed.load()?.executor()
+  var body = work
+  if let executor { body = { await SpawnHook.$inherited.withValue(executor) { await work() } } }
+  guard let context = context ?? TaskContext.inUse else {
+    return Task(executorPreference: executor, operation: body)
+  }
+  guard let executor else { return context.start(body, on: nil) }
+  return Caller.keepingCurrent { context.start(body, on: executor) }
 }
 
 /// Lets other tasks run. The library calls this in place of `Task.yield()`.
-@usableFromInline nonisolated(nonsending) func yieldTurn() async {
+nonisolated(nonsending) func yieldTurn() async {
   // A test that advances time on the main queue holds that queue, where a yield would wait.
-  if SpawnHook.installed.load()?.ownsCurrentTask() == true && CurrentThread.isOnMainQueue {
+  if SpawnHook.installed.load() != nil && SpawnHook.inherited != nil && CurrentThread.isOnMainQueue
+  {
     await hopToPreferredExecutor()
   } else {
     await Task.yield()
@@ -23,19 +36,15 @@ package func spawn(_ work: @escaping @Sendable () async -> Void) -> Task<Void, N
 
 /// Lets a test scheduler take over the tasks that its test starts.
 package final class SpawnHook: Sendable {
-  /// Starts the work as a task, or returns nil to leave it to the library.
-  package typealias Start =
-    @Sendable (_ work: @escaping @Sendable () async -> Void) -> Task<Void, Never>?
+  /// The executor that the hook gave to the calling task, or to one that it descends from.
+  @TaskLocal package static var inherited: (any TaskExecutor)?
 
   fileprivate static let installed = AtomicLazyReference<SpawnHook>()
 
-  fileprivate let start: Start
-  fileprivate let ownsCurrentTask: @Sendable () -> Bool
+  fileprivate let executor: @Sendable () -> (any TaskExecutor)?
 
-  package init(start: @escaping Start, ownsCurrentTask: @escaping @Sendable () -> Bool) {
-    self.start = start
-    self.ownsCurrentTask = ownsCurrentTask
-  }
+  /// `executor` is asked for each new task, and returns nil to leave it to the library.
+  package init(executor: @escaping @Sendable () -> (any TaskExecutor)?) { self.executor = executor }
 
   /// Only the first call has an effect.
   package func install() { _ = Self.installed.storeIfNil(self) }
@@ -46,10 +55,16 @@ package enum Caller: Hashable, Sendable {
   case task(Int)
   case thread(UInt)
 
+  private static let kept = ThreadScoped<Confined<Caller>>()
+
   package static var current: Caller {
     // Safe: only the task's hash leaves the closure.
-    withUnsafeCurrentTask { $0.map { .task($0.hashValue) } } ?? .thread(CurrentThread.id)
+    kept.current?.value ?? withUnsafeCurrentTask { $0.map { .task($0.hashValue) } }
+      ?? .thread(CurrentThread.id)
   }
 
-  package static var isOnMainQueue: Bool { CurrentThread.isOnMainQueue }
+  /// Keeps a context's own task from being taken for the caller.
+  fileprivate static func keepingCurrent<Result>(_ body: () -> Result) -> Result {
+    kept.withValue(Confined(current), body)
+  }
 }

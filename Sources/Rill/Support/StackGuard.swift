@@ -27,14 +27,6 @@ enum StackGuard {
 
 #if DEBUG
   extension StackGuard {
-    /// Checks as it is freed. As the first field of a struct, it guards the release of the others.
-    @usableFromInline
-    final class Tripwire: Sendable {
-      @usableFromInline init() {}
-
-      deinit { check() }
-    }
-
     /// Room for the frames between two checks, and for printing the message.
     private static var reserve: Int { 32 * 1024 }
 
@@ -68,8 +60,8 @@ enum StackGuard {
           """
         case .properties:
           """
-          derived properties are nested too deeply. Each derived or combined in a chain takes \
-          stack. Do the steps in one closure, or pass an array to Signal.combineLatest
+          computed properties are nested too deeply. A closure that reads a property which has to \
+          be computed first takes stack. Make a long chain with derived or combined
           """
         case .sequences:
           """

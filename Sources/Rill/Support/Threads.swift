@@ -11,34 +11,63 @@ import Dispatch
 #endif
 
 /// What the library needs to know about, and do to, the calling thread.
-@usableFromInline
-enum CurrentThread {
+package enum CurrentThread {
   /// Never zero, and unique among the threads that are running.
-  @inlinable static var id: UInt {
-    // Safe: `pthread_t` is a pointer or a word-sized integer on every supported platform.
-    withUnsafeBytes(of: pthread_self()) { $0.load(as: UInt.self) }
-  }
+  package static var id: UInt { UInt(thread: pthread_self()) }
 
   /// Whether main-actor code may run here. On Linux that is not tied to one thread.
-  @usableFromInline static var isOnMainQueue: Bool {
+  package static var isOnMainQueue: Bool {
     DispatchQueue.getSpecific(key: mainQueueKey) != nil
+  }
+
+  /// The queue of the scheduler that is running this code, if it is one of Rill's background queues.
+  static var schedulerQueue: DispatchQueue? { DispatchQueue.getSpecific(key: schedulerKey)?() }
+
+  /// Makes `schedulerQueue` find `queue`.
+  static func register(schedulerQueue queue: DispatchQueue) {
+    queue.setSpecific(key: schedulerKey) { [weak queue] in queue }
   }
 
   static func sleep(microseconds: Int) { usleep(useconds_t(microseconds)) }
 
   /// A new slot in every thread, which is never given back.
-  static func makeKey() -> pthread_key_t {
+  static func makeKey(ownsObject: Bool = false) -> pthread_key_t {
     var key = pthread_key_t()
-    let status = pthread_key_create(&key, nil)
+    let status =
+      ownsObject
+      ? pthread_key_create(&key) { pointer in
+        // Safe: such a slot holds one retain of an object. The pointer is optional only on Linux.
+        UnsafeRawPointer(pointer as UnsafeMutableRawPointer?).map(Unmanaged<AnyObject>.fromOpaque)?.release()
+      } : pthread_key_create(&key, nil)
     require(status == 0, "Rill: the process has no thread-local key left")
     return key
   }
 
-  private static let mainQueueKey: DispatchSpecificKey<Bool> = {
+  private static let schedulerKey = DispatchSpecificKey<@Sendable () -> DispatchQueue?>()
+
+  static let mainQueueKey: DispatchSpecificKey<Bool> = {
     let key = DispatchSpecificKey<Bool>()
     DispatchQueue.main.setSpecific(key: key, value: true)
     return key
   }()
+}
+
+// `pthread_t` is an integer on some platforms, and a pointer on others.
+extension UInt {
+  fileprivate init(thread: UInt) { self = thread }
+  fileprivate init(thread: Int) { self.init(bitPattern: thread) }
+  fileprivate init(thread: OpaquePointer?) { self.init(bitPattern: thread) }
+  fileprivate init<Record>(thread: UnsafeMutablePointer<Record>) { self.init(bitPattern: thread) }
+}
+
+/// Runs `work` on the main actor: now, if this is it.
+func runOnMain(_ work: @escaping @MainActor () -> Void) {
+  if CurrentThread.isOnMainQueue { MainActor.assumeIsolated(work) } else { runOnMainLater(work) }
+}
+
+/// Runs `work` on the main actor, in a later turn.
+func runOnMainLater(_ work: @escaping @MainActor () -> Void) {
+  DispatchQueue.main.async { work() }
 }
 
 /// An object that is visible to the calling thread for the length of a call.
@@ -53,10 +82,25 @@ struct ThreadScoped<Object: AnyObject>: Sendable {
     pthread_getspecific(key).map { Unmanaged<Object>.fromOpaque($0).takeUnretainedValue() }
   }
 
-  func withValue<Result>(_ object: Object, _ body: () -> Result) -> Result {
+  func withValue<Result>(_ object: Object?, _ body: () -> Result) -> Result {
     let outer = pthread_getspecific(key)
-    pthread_setspecific(key, Unmanaged.passUnretained(object).toOpaque())
+    pthread_setspecific(key, object.map { Unmanaged.passUnretained($0).toOpaque() })
     defer { withExtendedLifetime(object) { _ = pthread_setspecific(key, outer) } }
     return body()
+  }
+}
+
+/// An object of each thread's own, which is freed with the thread.
+struct PerThread<Object: AnyObject>: Sendable {
+  private let key = CurrentThread.makeKey(ownsObject: true)
+
+  @inline(__always) func current(orMake make: () -> Object) -> Object {
+    // Safe: the slot holds a retain of the object until the thread ends.
+    if let pointer = pthread_getspecific(key) {
+      return Unmanaged<Object>.fromOpaque(pointer).takeUnretainedValue()
+    }
+    let object = make()
+    pthread_setspecific(key, Unmanaged.passRetained(object).toOpaque())
+    return object
   }
 }

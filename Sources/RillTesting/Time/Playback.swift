@@ -97,7 +97,8 @@ final class Playback {
   private func runNextAction() -> Bool {
     guard !hasFailed, let due = timeline.agenda.takeFirst(dueBy: end) else { return false }
     if timeline.move(to: due.timing.deadline) && isBounded { steps = -timeline.agenda.count - 1 }
-    due.run(at: timeline.now)
+    // As on a real scheduler, the tasks that an action starts have nobody's task-locals.
+    TaskContext.nobody.use { due.run(at: timeline.now) }
     countStep()
     return true
   }

@@ -24,15 +24,15 @@ final class TestExecutor: TaskExecutor {
   private static let patienceOnMain = DispatchTimeInterval.seconds(10)
   static let backgroundPatienceInSeconds = 30
 
-  @TaskLocal private static var inherited: TestExecutor?
   private static let byCaller: Locked<[Caller: TestExecutor]> = {
-    SpawnHook(start: { current?.start($0) }, ownsCurrentTask: { inherited != nil }).install()
+    SpawnHook { current }.install()
     return Locked([:])
   }()
 
   /// The executor of the test that is calling, if that has a test scheduler.
   static var current: TestExecutor? {
-    if let inherited, inherited.state.withLock({ $0.schedulers > 0 }) { return inherited }
+    if let inherited = SpawnHook.inherited as? TestExecutor,
+      inherited.state.withLock({ $0.schedulers > 0 }) { return inherited }
     return byCaller.withLock { $0[.current] }
   }
 
@@ -61,7 +61,7 @@ final class TestExecutor: TaskExecutor {
 
   func enqueue(_ job: consuming ExecutorJob) {
     let job = UnownedJob(job)
-    let (caller, isOnMain) = (Caller.current, Caller.isOnMainQueue)
+    let (caller, isOnMain) = (Caller.current, CurrentThread.isOnMainQueue)
     state.withLock { state in
       guard state.drains == 0, state.held.isEmpty else { return state.held.append(job) }
       guard state.callers.contains(caller), isOnMain || !state.isWaitedFor else {
@@ -112,7 +112,7 @@ final class TestExecutor: TaskExecutor {
   /// Returns false if no job is held.
   func runNextJob() -> Bool {
     guard let job = state.withLock({ $0.held.popFirst() }) else { return false }
-    if Caller.isOnMainQueue {
+    if CurrentThread.isOnMainQueue {
       // Saying where we are lets the job call into the main actor without leaving the drain.
       job.runSynchronously(
         isolatedTo: MainActor.sharedUnownedExecutor, taskExecutor: asUnownedTaskExecutor())
@@ -120,10 +120,6 @@ final class TestExecutor: TaskExecutor {
       job.runSynchronously(on: asUnownedTaskExecutor())
     }
     return true
-  }
-
-  private func start(_ work: @escaping @Sendable () async -> Void) -> Task<Void, Never> {
-    Self.$inherited.withValue(self) { Task(executorPreference: self, operation: work) }
   }
 
   private func adoptCaller() {

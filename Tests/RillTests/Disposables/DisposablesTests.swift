@@ -96,7 +96,7 @@ private final class Foreign: Disposable {
     }
     #expect(member != nil)
     switch kind {
-    case 0: (member as? Subscription)?.close()
+    case 0: (member as? Subscription)?.end()
     case 1: scheduler.run()
     default: member?.dispose()
     }
@@ -171,13 +171,13 @@ private final class Foreign: Disposable {
   @Test func aLifetimeTellsItsListenersAndDisposesInOrder() {
     let log = Shared<[String]>([])
     var lifetime: Lifetime? = Lifetime()
-    let end = lifetime!.end
-    _ = end.listenForClose { log.append("heard") }
-    end.listenForClose { log.append("stopped listening") }.dispose()
+    let end = lifetime!.lifespan
+    _ = end.listenForEnd { log.append("heard") }
+    end.listenForEnd { log.append("stopped listening") }.dispose()
     for name in ["a", "b"] { ActionDisposable { log.append(name) }.dispose(with: lifetime!) }
     #expect(log.value == [])
     lifetime = nil
-    _ = end.listenForClose { log.append("late") }
+    _ = end.listenForEnd { log.append("late") }
     #expect(log.value == ["heard", "a", "b", "late"])
   }
 }

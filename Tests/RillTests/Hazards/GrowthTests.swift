@@ -33,7 +33,7 @@ private final class Population: Sendable {
 /// Endless signals that make an object for each value or inner signal.
 private let endlessRuns: [String: @Sendable (Population, TestScheduler) -> Objects] = [
   "subscribe(on:)": { $0.endless.subscribe(on: $1) },
-  "delay": { $0.endless.delay(.seconds(1), on: $1) },
+  "delay": { $0.endless.prefetch(256).delay(.seconds(1), on: $1) },
   "flatMap": { all, _ in Ints.from(0...).flatMap { _ in all.inner() } },
   "concatMap": { all, time in Ints.from(0...).concatMap { _ in all.inner().deliver(on: time) } },
   "flatMapFirst": { all, _ in Ints.from(0...).flatMapFirst { _ in all.inner() } },

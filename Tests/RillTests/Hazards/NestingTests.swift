@@ -18,8 +18,8 @@ private func subjects(_ depth: Int, into last: Subject<Int, Never>) -> Subject<I
   }
 }
 
-private func derived(_ depth: Int) -> Property<Int> {
-  (0..<depth).reduce(MutableProperty(0).readOnly) { chain, _ in chain.derived { $0 + 1 } }
+private func computed(_ depth: Int) -> Property<Int> {
+  (0..<depth).reduce(Property(constant: 0)) { chain, _ in .computed { chain.value + 1 } }
 }
 
 /// Counts up to `depth`, one round of `flatMap` for each turn of `time`.
@@ -66,10 +66,7 @@ private let nests: [String: Nest] = [
     sides[0].value = $0
     return sides.last?.value
   },
-  "reading a property": Nest(cause: "derived properties") { derived($0).value },
-  "freeing a property": Nest(cause: "derived properties") { depth in
-    withExtendedLifetime(derived(depth)) { depth }
-  },
+  "first read of computed": Nest(cause: "computed properties") { computed($0).value },
   "pulling": Nest(cause: "sequences") {
     (0..<$0).reduce(Seq([0])) { chain, _ in chain.map { $0 + 1 } }.head
   },
@@ -120,17 +117,13 @@ private func onStack(kilobytes: Int, _ body: @escaping @Sendable () -> Void) {
       #expect(result.mentions("\(nests[name]!.cause) are nested too deeply"))
     }
 
-    @Test(arguments: [false, true])
-    func aChainFromALargerStackIsExplainedToo(isDisposed: Bool) async {
+    @Test func aChainFromALargerStackIsExplainedToo() async {
       let result = await #expect(processExitsWith: .failure, observing: [\.standardErrorContent]) {
-        [isDisposed = isDisposed as Bool] in
         let (subject, subscription) = (Subject<Int, Never>(), SerialDisposable())
         let chain = (0..<10_000).reduce(subject.signal) { chain, _ in chain.take(until: Ints.never)
         }
         onStack(kilobytes: 256 * 1024) { subscription.inner = chain.subscribe { _ in } }
-        onStack(kilobytes: 128) {
-          if isDisposed { subscription.dispose() } else { subject.send(0) }
-        }
+        onStack(kilobytes: 128) { subject.send(0) }
         // Or freeing it would be what fails.
         _ = Unmanaged.passRetained(Shared(chain))
       }

@@ -29,13 +29,27 @@ import Testing
 
   @Test func queues() {
     let (time, hop) = (time, hop)
-    expectBounded(source.delay(.seconds(1), on: hop))
-    expectBounded(source.delay(.seconds(1), on: time).deliver(on: hop))
+    expectBounded(source.delay(.zero, on: hop))
+    expectBounded(source.delay(.zero, on: time).deliver(on: hop))
     expectBounded(source.concatMap { Source.just($0).deliver(on: hop) })
     expectBounded(source.flatMap(maxConcurrent: 3) { Source.just($0).deliver(on: hop) })
     expectBounded(source.zip(with: Signal.interval(.seconds(1), on: hop)).map(\.0))
     expectBounded(Source.zip([source, .interval(.seconds(1), on: hop)]).map { $0[0] })
     expectBounded(source.timeout(.seconds(1), on: time).catch { _ in .empty }.deliver(on: hop))
+  }
+
+  @Test(arguments: [false, true]) func delayHoldsValuesThatAreNotDueUpToItsLimit(hops: Bool) {
+    let delayed = Source.from(0..<70_000).doOnNext { [read] _ in read.increment() }
+      .delay(.seconds(1), on: time)
+    let recorder = (hops ? delayed.deliver(on: hop) : delayed).record()
+    #expect(read.value == 65_536)
+    time.advance(by: .seconds(1))
+    #expect(read.value == (hops ? 65_536 : 70_000))
+    while !recorder.isCompleted && time.now < .seconds(1000) {
+      hop.run()
+      time.advance(by: .seconds(1))
+    }
+    #expect(recorder.values == Array(0..<70_000))
   }
 
   @Test func innerSubscribersPauseTheSource() {

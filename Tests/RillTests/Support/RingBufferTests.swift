@@ -4,7 +4,8 @@ import Testing
 @Suite struct RingBufferTests {
   @Test func everyShortRunOfAppendsAndPopsAgreesWithAnArray() {
     for steps in 0..<1 << 12 {
-      var (ring, model) = (RingBuffer<Int?>(), [Int?]())
+      let ring = RingBuffer<Int?>()
+      var model: [Int?] = []
       for step in 0..<12 {
         if steps >> step & 1 == 1 {
           ring.append(step == 3 ? nil : step)
@@ -13,7 +14,7 @@ import Testing
           Issue.record("wrong value at step \(step) of \(steps)")
         }
       }
-      #expect(Array(ring) == model)
+      #expect(ring.elements == model)
     }
   }
 }

@@ -158,17 +158,17 @@ extension Subscriber {
       -> Source
     {
       Source(source: { sink in
-        source.start(Sink(sink.subscription, onNext: { body(sink, $0) }, onEnd: sink.onEnd))
+        source.start(sink.receiving { body(sink, $0) })
       })
     }
     expect(.completion, says: "1 came after the terminal event") { source, _ in
       raw(source) { sink, value in
         sink.finish()
-        sink.onNext(value)
+        sink.stage.step(value, sink.stage)
       }
     }
     expect(.disposal, says: "1 came after disposal") { source, _ in
-      raw(source) { sink, value in for _ in 0..<2 { sink.onNext(value) } }
+      raw(source) { sink, value in for _ in 0..<2 { sink.stage.step(value, sink.stage) } }
     }
     expect(.reentrancy, says: "1 came while a handler was running") { source, context in
       raw(source) { sink, value in

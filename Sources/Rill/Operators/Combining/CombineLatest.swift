@@ -12,16 +12,11 @@ extension SignalSource {
   public func combineLatest<U>(with other: some SignalSource<U, Failure>) -> Signal<
     (Value, U), Failure
   > {
-    Signal(source: { [first = signal, second = other.signal] sink in
-      let combiner = Combiner(sink)
-      let (left, right) = (combiner.makeSlot(of: Value.self), combiner.makeSlot(of: U.self))
-      combiner.start(first, into: left) { (left.value!, right.value!) }
-      combiner.start(second, into: right) { (left.value!, right.value!) }
-    })
+    signal.combining(with: other.signal) { left, right, output in output.send((left, right)) }
   }
 
   /// Sends the latest values of this signal and of one that cannot fail.
-  @_disfavoredOverload @inlinable
+  @_disfavoredOverload
   public func combineLatest<U>(with other: some SignalSource<U, Never>) -> Signal<
     (Value, U), Failure
   > {
@@ -29,7 +24,7 @@ extension SignalSource {
   }
 
   /// Sends the latest values of this signal, which cannot fail, and of one that can.
-  @_disfavoredOverload @inlinable
+  @_disfavoredOverload
   public func combineLatest<U, F>(with other: some SignalSource<U, F>) -> Signal<(Value, U), F>
   where Failure == Never {
     setFailureType(to: F.self).combineLatest(with: other)
@@ -37,6 +32,19 @@ extension SignalSource {
 }
 
 extension Signal {
+  /// `send` is all that a client specialises.
+  @usableFromInline func combining<Other, Output>(
+    with other: Signal<Other, Failure>,
+    _ send: @escaping @Sendable (Value, Other, Sink<Output, Failure>) -> Void
+  ) -> Signal<Output, Failure> {
+    Signal<Output, Failure>(source: { sink in
+      let combiner = Combiner(sink.stage)
+      let (left, right) = (combiner.makeSlot(of: Value.self), combiner.makeSlot(of: Other.self))
+      combiner.start(self, into: left) { send(left.value, right.value, sink) }
+      combiner.start(other, into: right) { send(left.value, right.value, sink) }
+    })
+  }
+
   /// Sends the latest values of all signals, as an array, whenever any sends.
   ///
   /// ```text
@@ -47,14 +55,14 @@ extension Signal {
   ///
   /// Nothing is sent until each has sent a value. Completes when all have. An error is passed on
   /// at once. With no signals it sends one empty array and completes, so an empty list still shows.
-  @inlinable public static func combineLatest(_ signals: [Self]) -> Signal<[Value], Failure> {
+  public static func combineLatest(_ signals: [Self]) -> Signal<[Value], Failure> {
     guard !signals.isEmpty else { return .just([]) }
     return Signal<[Value], Failure>(source: { sink in
-      let combiner = Combiner(sink)
+      let combiner = Combiner(sink.stage)
       let slots = signals.map { _ in combiner.makeSlot(of: Value.self) }
-      let combine = { slots.map { $0.value! } }
+      let send = { sink.send(slots.map(\.value)) }
       for (signal, slot) in Swift.zip(signals, slots) {
-        combiner.start(signal, into: slot, combine: combine)
+        combiner.start(signal, into: slot, send: send)
       }
     })
   }
@@ -71,21 +79,21 @@ extension Signal {
 ///
 /// Nothing is sent until each has sent a value. Completes when all have. An error is passed on at
 /// once. Beyond three inputs, pass a subject or a property as its `signal`.
-@inlinable
 public func combineLatest<each Value: Sendable, Failure: Error>(
   _ signals: repeat Signal<each Value, Failure>
 ) -> Signal<(repeat each Value), Failure> {
   Signal(source: { sink in
-    let combiner = Combiner(sink)
+    let combiner = Combiner(sink.stage)
     let slots = (repeat combiner.makeSlot(of: (each Value).self))
     let combine = { (repeat combiner.latest(in: each slots)) }
+    let send = { sink.send(combine()) }
     guard combiner.running > 0 else { return sink.finish(with: combine()) }
-    repeat combiner.start(each signals, into: each slots, combine: combine)
+    repeat combiner.start(each signals, into: each slots, send: send)
   })
 }
 
 /// Sends the latest values of two sources of any kind, such as properties, whenever either sends.
-@_disfavoredOverload @inlinable
+@_disfavoredOverload
 public func combineLatest<A: SignalSource, B: SignalSource>(_ a: A, _ b: B) -> Signal<
   (A.Value, B.Value), A.Failure
 > where A.Failure == B.Failure {
@@ -93,7 +101,7 @@ public func combineLatest<A: SignalSource, B: SignalSource>(_ a: A, _ b: B) -> S
 }
 
 /// Sends the latest values of three sources of any kind, such as properties, whenever any sends.
-@_disfavoredOverload @inlinable
+@_disfavoredOverload
 public func combineLatest<A: SignalSource, B: SignalSource, C: SignalSource>(_ a: A, _ b: B, _ c: C)
   -> Signal<(A.Value, B.Value, C.Value), A.Failure>
 where A.Failure == B.Failure, A.Failure == C.Failure {

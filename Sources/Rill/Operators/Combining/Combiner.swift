@@ -1,40 +1,48 @@
 /// One subscription to a `combineLatest` of any number of inputs. Its state belongs to the gate's
 /// owner.
-@usableFromInline
-final class Combiner<Output: Sendable, Failure: Error> {
-  @usableFromInline let sink: Sink<Output, Failure>
-  @usableFromInline let junction: Junction
-  @usableFromInline @exclusivity(unchecked) var emptySlots = 0
-  @usableFromInline @exclusivity(unchecked) var running = 0
+final class Combiner {
+  /// The latest value of one input. Unlike an optional, it is quick without being specialised.
+  final class Slot<Value> {
+    fileprivate let latest = RingBuffer<Value>()
 
-  @inlinable init(_ sink: Sink<Output, Failure>) {
-    self.sink = sink
-    junction = Junction(sink.subscription)
+    @inline(__always) var value: Value { latest[0] }
+  }
+
+  private let output: Stage
+  private let junction: Junction
+  @exclusivity(unchecked) private var emptySlots = 0
+  private(set) var running = 0
+
+  init(_ output: Stage) {
+    self.output = output
+    junction = Junction(output.subscription)
   }
 
   /// A place for one input's latest value. Make them all before starting any input.
-  @inlinable func makeSlot<Value>(of type: Value.Type) -> Confined<Value?> {
+  func makeSlot<Value>(of type: Value.Type) -> Slot<Value> {
     emptySlots += 1
     running += 1
-    return Confined(nil)
+    return Slot()
   }
 
-  @inlinable @inline(__always) func latest<Value>(in slot: Confined<Value?>) -> Value {
-    slot.value!
-  }
+  func latest<Value>(in slot: Slot<Value>) -> Value { slot.value }
 
-  /// `combine` reads every slot, and is called only when all are filled.
-  @inlinable @inline(__always)
-  func start<Value>(
-    _ source: Signal<Value, Failure>, into slot: Confined<Value?>, combine: @escaping () -> Output
+  /// `send` reads every slot, and is called only when all are filled.
+  @inline(__always) func start<Value, Failure>(
+    _ source: Signal<Value, Failure>, into slot: Slot<Value>, send: @escaping () -> Void
   ) {
-    junction.start(source) { [self] value in
-      if case .none = slot.value { emptySlots &-= 1 }
-      slot.value = .some(value)
-      if emptySlots == 0 { sink.send(combine()) }
-    } onEnd: { [self] failure in
-      running -= 1
-      if failure != nil || running == 0 { sink.finish(failure) }
-    }
+    source.start(
+      junction.sink { [self, latest = slot.latest] value in
+        if latest.isEmpty {
+          emptySlots &-= 1
+          latest.append(value)
+        } else {
+          latest[0] = value
+        }
+        if emptySlots == 0 { send() }
+      } onEnd: { [self] failure in
+        running -= 1
+        if failure != nil || running == 0 { output.finish(failure) }
+      })
   }
 }

@@ -8,8 +8,8 @@ extension Signal {
   /// ```
   ///
   /// Completes after the last, or at once if there are none. An error is passed on at once.
-  @inlinable public static func concat(_ signals: [Self]) -> Self {
-    signals.isEmpty ? .empty : Signal(plan: .concat(signals))
+  public static func concat(_ signals: [Self]) -> Self {
+    signals.isEmpty ? .empty : Signal(plan: .concat(signals.map(\.raw)))
   }
 }
 
@@ -23,13 +23,13 @@ extension SignalSource {
   /// ```
   ///
   /// An error from either is passed on at once. Folding this in a loop does not deepen the stack.
-  @_disfavoredOverload @inlinable
+  @_disfavoredOverload
   public func concat(_ next: some SignalSource<Value, Failure>) -> Signal<Value, Failure> {
     .concat([signal, next.signal])
   }
 
   /// Sends this signal's values and then those of `next`, which may be spelled `.just(1)`.
-  @inlinable public func concat(_ next: Signal<Value, Failure>) -> Signal<Value, Failure> {
+  public func concat(_ next: Signal<Value, Failure>) -> Signal<Value, Failure> {
     .concat([signal, next])
   }
 }

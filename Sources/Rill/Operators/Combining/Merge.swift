@@ -8,8 +8,8 @@ extension Signal {
   /// ```
   ///
   /// Completes when all have, or at once if there are none. An error is passed on at once.
-  @inlinable public static func merge(_ signals: [Self]) -> Self {
-    signals.isEmpty ? .empty : Signal(plan: .merge(signals))
+  public static func merge(_ signals: [Self]) -> Self {
+    signals.isEmpty ? .empty : Signal(plan: .merge(signals.map(\.raw)))
   }
 }
 
@@ -24,7 +24,7 @@ extension SignalSource {
   ///
   /// Completes when both have. An error from either is passed on at once. Folding this in a loop
   /// does not deepen the stack.
-  @_disfavoredOverload @inlinable
+  @_disfavoredOverload
   public func merge(with other: some SignalSource<Value, Failure>) -> Signal<
     Value, Failure
   > {
@@ -32,7 +32,7 @@ extension SignalSource {
   }
 
   /// Sends the values of this signal and of `other`, which may be spelled `.just(1)`.
-  @inlinable public func merge(with other: Signal<Value, Failure>) -> Signal<Value, Failure> {
+  public func merge(with other: Signal<Value, Failure>) -> Signal<Value, Failure> {
     .merge([signal, other])
   }
 }

@@ -9,22 +9,24 @@ extension Signal {
   ///
   /// An error or completion can win, too. The signals are subscribed to in order, until one has
   /// won. With no signals it completes at once.
-  @inlinable public static func race(_ signals: [Self]) -> Self {
+  public static func race(_ signals: [Self]) -> Self {
     guard !signals.isEmpty else { return .empty }
     return Signal(source: { sink in
       let junction = Junction(sink.subscription)
-      let inputs = signals.map { _ in junction.makeInput() }
+      // Until one has won, each has to be heard.
+      let valve = RelayValve(downstream: junction.gate, heeding: .timeSlice)
+      let inputs = signals.map { _ in junction.makeInput(valve: valve) }
       let contenders = Confined(inputs)
       for (index, signal) in signals.enumerated() {
-        junction.start(signal, as: inputs[index]) { value in
+        let lane: Sink<Value, Failure> = sink.receiving { value in
           if !contenders.value.isEmpty {
             let all = exchange(&contenders.value, with: [])
             for loser in all.indices where loser != index { all[loser].dispose() }
           }
           sink.send(value)
-        } onEnd: { failure in
-          sink.finish(failure)
+          valve.heedDownstream()
         }
+        signal.start(junction.sink(for: inputs[index], to: lane))
       }
     })
   }
@@ -40,7 +42,7 @@ extension SignalSource {
   /// ```
   ///
   /// An error or completion can win, too. This signal is subscribed to first.
-  @inlinable public func race(with other: some SignalSource<Value, Failure>) -> Signal<
+  public func race(with other: some SignalSource<Value, Failure>) -> Signal<
     Value, Failure
   > {
     .race([signal, other.signal])

@@ -7,8 +7,8 @@ extension SignalSource {
   /// ```
   ///
   /// An error or completion is passed on.
-  @inlinable public func startWith(_ value: Value) -> Signal<Value, Failure> {
-    .concat([Signal(storage: .just(value)), signal])
+  public func startWith(_ value: Value) -> Signal<Value, Failure> {
+    .concat([.just(value), signal])
   }
 
   /// Drops this signal's values and, when it has completed, sends those of `next`.
@@ -20,14 +20,14 @@ extension SignalSource {
   /// ```
   ///
   /// An error from either is passed on at once. Folding this in a loop does not deepen the stack.
-  @_disfavoredOverload @inlinable
+  @_disfavoredOverload
   public func then<U>(_ next: some SignalSource<U, Failure>) -> Signal<U, Failure> {
-    Signal(plan: .after(signal.asPrelude, next.signal))
+    Signal(plan: .after(signal.raw, next.signal.raw))
   }
 
   /// Drops this signal's values and then sends those of `next`, which may be spelled `.just(1)`.
-  @inlinable public func then<U>(_ next: Signal<U, Failure>) -> Signal<U, Failure> {
-    Signal(plan: .after(signal.asPrelude, next))
+  public func then<U>(_ next: Signal<U, Failure>) -> Signal<U, Failure> {
+    Signal(plan: .after(signal.raw, next.raw))
   }
 
   /// Runs the source `count` times in all, subscribing again whenever it completes.
@@ -38,7 +38,7 @@ extension SignalSource {
   /// ```
   ///
   /// Completes after the last run, or at once with zero. An error is passed on at once.
-  @inlinable public func `repeat`(_ count: Int) -> Signal<Value, Failure> {
+  public func `repeat`(_ count: Int) -> Signal<Value, Failure> {
     require(count >= 0, "repeat: count must not be negative")
     let source = signal
     guard count > 1 else { return count == 0 ? .empty : source }
@@ -54,23 +54,8 @@ extension SignalSource {
   ///
   /// Never completes. An error is passed on at once. A source that always completes at once, as a
   /// completed subject does, keeps the thread busy until the subscription ends.
-  @inlinable public func repeatForever() -> Signal<Value, Failure> {
+  public func repeatForever() -> Signal<Value, Failure> {
     let source = signal
     return .concat([source, .deferred { source.repeatForever() }])
-  }
-}
-
-extension Signal {
-  /// This signal without its values. A plan stays one, so that `then` is flat whatever the types.
-  @inlinable var asPrelude: Signal<Void, Failure> {
-    switch plan {
-    case .after(let prelude, let last): .concat([prelude, .deferred { last.asPrelude }])
-    case .concat(let parts): .concat(parts.map { part in .deferred { part.asPrelude } })
-    case .deferred(let make): .deferred { make().asPrelude }
-    case .rescue(let part, let handler):
-      Signal<Void, Failure>(
-        plan: .rescue(.deferred { part.asPrelude }) { handler($0).map(\.asPrelude) })
-    case .merge, .relay, nil: silenced()
-    }
   }
 }

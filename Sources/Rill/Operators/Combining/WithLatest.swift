@@ -9,35 +9,34 @@ extension SignalSource {
   ///
   /// `other` is subscribed to first, and its last value stays when it completes. Completes with the
   /// source. An error from either is passed on at once.
-  @inlinable
   public func withLatest<U>(from other: some SignalSource<U, Failure>) -> Signal<
     (Value, U), Failure
   > {
     Signal(source: { [source = signal, other = other.signal] sink in
       let junction = Junction(sink.subscription)
       let latest = Confined<U?>(nil)
-      junction.start(other) { value in
-        latest.value = .some(value)
-      } onEnd: { failure in
-        if let failure { sink.finish(failure) }
-      }
-      junction.start(source) { value in
+      other.start(
+        junction.sink(for: junction.makeSteeringInput()) { value in
+          latest.value = .some(value)
+        } onEnd: { failure in
+          if let failure { sink.finish(failure) }
+        })
+      let pairing: Sink<Value, Failure> = sink.receiving { value in
         if let partner = latest.value { sink.send((value, partner)) }
-      } onEnd: { failure in
-        sink.finish(failure)
       }
+      source.start(junction.sink(to: pairing))
     })
   }
 
   /// Sends each value with the latest of a signal that cannot fail, such as a property.
-  @_disfavoredOverload @inlinable
+  @_disfavoredOverload
   public func withLatest<U>(from other: some SignalSource<U, Never>) -> Signal<(Value, U), Failure>
   {
     withLatest(from: other.setFailureType(to: Failure.self))
   }
 
   /// Sends each value of this signal, which cannot fail, with the latest of one that can.
-  @_disfavoredOverload @inlinable
+  @_disfavoredOverload
   public func withLatest<U, F>(from other: some SignalSource<U, F>) -> Signal<(Value, U), F>
   where Failure == Never {
     setFailureType(to: F.self).withLatest(from: other)

@@ -11,12 +11,21 @@ extension SignalSource {
   /// on at once. An input that runs ahead is asked to pause.
   @inlinable
   public func zip<U>(with other: some SignalSource<U, Failure>) -> Signal<(Value, U), Failure> {
-    Signal(source: { [first = signal, second = other.signal] sink in
-      let zipper = Zipper(sink)
-      let (left, right) = (zipper.makeLane(of: Value.self), zipper.makeLane(of: U.self))
-      let combine = { (zipper.take(from: left), zipper.take(from: right)) }
-      zipper.add(first, to: left, combine: combine)
-      zipper.add(second, to: right, combine: combine)
+    signal.zipping(with: other.signal) { left, right, output in output.send((left, right)) }
+  }
+}
+
+extension Signal {
+  /// `send` is all that a client specialises.
+  @usableFromInline func zipping<Other, Output>(
+    with other: Signal<Other, Failure>,
+    _ send: @escaping @Sendable (Value, Other, Sink<Output, Failure>) -> Void
+  ) -> Signal<Output, Failure> {
+    Signal<Output, Failure>(source: { sink in
+      let zipper = Zipper(sink.stage)
+      let (left, right) = (zipper.makeLane(of: Value.self), zipper.makeLane(of: Other.self))
+      zipper.add(self, to: left) { send(zipper.take(from: left), zipper.take(from: right), sink) }
+      zipper.add(other, to: right) { send(zipper.take(from: left), zipper.take(from: right), sink) }
       zipper.start()
     })
   }

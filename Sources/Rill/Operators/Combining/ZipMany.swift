@@ -1,12 +1,12 @@
 extension SignalSource {
   /// Pairs this signal's values with those of one that cannot fail.
-  @_disfavoredOverload @inlinable
+  @_disfavoredOverload
   public func zip<U>(with other: some SignalSource<U, Never>) -> Signal<(Value, U), Failure> {
     zip(with: other.setFailureType(to: Failure.self))
   }
 
   /// Pairs the values of this signal, which cannot fail, with those of one that can.
-  @_disfavoredOverload @inlinable
+  @_disfavoredOverload
   public func zip<U, F>(with other: some SignalSource<U, F>) -> Signal<(Value, U), F>
   where Failure == Never {
     setFailureType(to: F.self).zip(with: other)
@@ -24,14 +24,14 @@ extension Signal {
   ///
   /// Completes as soon as an input has completed and has no value left, or at once if there are no
   /// signals. An error is passed on at once. An input that runs ahead is asked to pause.
-  @inlinable public static func zip(_ signals: [Self]) -> Signal<[Value], Failure> {
+  public static func zip(_ signals: [Self]) -> Signal<[Value], Failure> {
     guard !signals.isEmpty else { return .empty }
     return Signal<[Value], Failure>(source: { sink in
-      let zipper = Zipper(sink)
+      let zipper = Zipper(sink.stage)
       let lanes = signals.map { _ in zipper.makeLane(of: Value.self) }
-      let combine = { lanes.map { zipper.take(from: $0) } }
+      let send = { sink.send(lanes.map { zipper.take(from: $0) }) }
       for (signal, lane) in Swift.zip(signals, lanes) {
-        zipper.add(signal, to: lane, combine: combine)
+        zipper.add(signal, to: lane, send: send)
       }
       zipper.start()
     })
@@ -50,22 +50,21 @@ extension Signal {
 /// Completes as soon as an input has completed and has no value left. An error is passed on at
 /// once. An input that runs ahead is asked to pause. Beyond three inputs, pass a subject or a
 /// property as its `signal`.
-@inlinable
 public func zip<each Value: Sendable, Failure: Error>(
   _ signals: repeat Signal<each Value, Failure>
 ) -> Signal<(repeat each Value), Failure> {
   Signal(source: { sink in
-    let zipper = Zipper(sink)
+    let zipper = Zipper(sink.stage)
     let lanes = (repeat zipper.makeLane(of: (each Value).self))
     guard zipper.emptyLanes > 0 else { return sink.finish() }
-    let combine = { (repeat zipper.take(from: each lanes)) }
-    repeat zipper.add(each signals, to: each lanes, combine: combine)
+    let send = { sink.send((repeat zipper.take(from: each lanes))) }
+    repeat zipper.add(each signals, to: each lanes, send: send)
     zipper.start()
   })
 }
 
 /// Pairs the values of two sources of any kind, such as subjects.
-@_disfavoredOverload @inlinable
+@_disfavoredOverload
 public func zip<A: SignalSource, B: SignalSource>(_ a: A, _ b: B) -> Signal<
   (A.Value, B.Value), A.Failure
 > where A.Failure == B.Failure {
@@ -73,7 +72,7 @@ public func zip<A: SignalSource, B: SignalSource>(_ a: A, _ b: B) -> Signal<
 }
 
 /// Sends the values of three sources of any kind, such as subjects, in tuples by position.
-@_disfavoredOverload @inlinable
+@_disfavoredOverload
 public func zip<A: SignalSource, B: SignalSource, C: SignalSource>(_ a: A, _ b: B, _ c: C)
   -> Signal<(A.Value, B.Value, C.Value), A.Failure>
 where A.Failure == B.Failure, A.Failure == C.Failure {

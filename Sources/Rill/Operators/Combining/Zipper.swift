@@ -1,78 +1,82 @@
 /// One subscription to a `zip` of any number of inputs. Its state belongs to the gate's owner.
-@usableFromInline
-final class Zipper<Output: Sendable, Failure: Error> {
+final class Zipper {
   /// The values of one input that wait for partners.
-  @usableFromInline
-  final class Lane<Value: Sendable> {
-    @usableFromInline @exclusivity(unchecked) var queue = RingBuffer<Value>()
-    @usableFromInline @exclusivity(unchecked) var isCompleted = false
-    @usableFromInline let valve: Valve
+  final class Lane<Value> {
+    fileprivate let queue: PausingQueue<Value>
+    @exclusivity(unchecked) fileprivate var isCompleted = false
 
-    @inlinable init(valve: Valve) { self.valve = valve }
+    fileprivate init(_ queue: PausingQueue<Value>) { self.queue = queue }
   }
 
-  @usableFromInline let sink: Sink<Output, Failure>
-  @usableFromInline let junction: Junction
-  @usableFromInline let unstarted = Locked(RingBuffer<() -> Void>())
-  @usableFromInline @exclusivity(unchecked) var emptyLanes = 0
+  private let output: Stage
+  private let junction: Junction
+  /// Inputs may be started inside one another, on more than one thread.
+  private let starts = Locked((waiting: RingBuffer<() -> Void>(), depth: 0))
+  @exclusivity(unchecked) private(set) var emptyLanes = 0
   /// A completed input has no value left, so there can be no further result.
-  @usableFromInline @exclusivity(unchecked) var isExhausted = false
+  @exclusivity(unchecked) private var isExhausted = false
+  /// How long a lane gets before the remaining inputs are started from inside its source.
+  @exclusivity(unchecked) private var patience = 2 * Valve.defaultLimit
 
-  @inlinable init(_ sink: Sink<Output, Failure>) {
-    self.sink = sink
-    junction = Junction(sink.subscription)
+  init(_ output: Stage) {
+    self.output = output
+    junction = Junction(output.subscription)
   }
 
-  @inlinable func makeLane<Value>(of type: Value.Type = Value.self) -> Lane<Value> {
+  /// Make them all before starting.
+  func makeLane<Value>(of type: Value.Type) -> Lane<Value> {
     emptyLanes += 1
-    return Lane(valve: Valve(downstream: junction.gate))
+    return Lane(PausingQueue(waitingFor: .partner, downstream: junction.gate))
   }
 
-  /// `combine` takes one value from every lane.
-  @inlinable @inline(__always)
-  func add<Value>(
-    _ source: Signal<Value, Failure>, to lane: Lane<Value>, combine: @escaping () -> Output
+  /// `send` takes one value from every lane.
+  @inline(__always) func add<Value, Failure>(
+    _ source: Signal<Value, Failure>, to lane: Lane<Value>, send: @escaping () -> Void
   ) {
     let start = { [self] in
-      junction.start(source, as: junction.makeInput(valve: lane.valve)) { [self] value in
-        put(value, in: lane)
-        guard emptyLanes == 0 else { return }
-        sink.send(combine())
-        if isExhausted { sink.finish() }
-      } onEnd: { [self] failure in
-        lane.isCompleted = true
-        if failure != nil || lane.queue.isEmpty { sink.finish(failure) }
-      }
+      source.start(
+        junction.sink(for: junction.makeInput(valve: lane.queue.valve)) { [self] value in
+          put(value, in: lane)
+          guard emptyLanes == 0 else { return }
+          send()
+          if isExhausted { output.finish(nil) }
+        } onEnd: { [self] failure in
+          lane.isCompleted = true
+          if failure != nil || lane.queue.isEmpty { output.finish(failure) }
+        })
     }
-    unstarted.withLock { $0.append(start) }
+    starts.withLock { $0.waiting.append(start) }
   }
 
   /// Subscribes to the inputs, in order.
-  @inlinable func start() {
-    while let start = unstarted.withLock({ $0.popFirst() }) { start() }
+  func start() {
+    starts.withLock { $0.depth += 1 }
+    while let start = starts.withLock({ $0.waiting.popFirst() }) { start() }
+    starts.withLock { $0.depth -= 1 }
   }
 
-  @inlinable @inline(__always) func take<Value>(from lane: Lane<Value>) -> Value {
-    let value = lane.queue.popFirst()!
+  @inline(__always) func take<Value>(from lane: Lane<Value>) -> Value {
+    let value = lane.queue.removeFirst()
     if lane.queue.isEmpty {
       emptyLanes &+= 1
       if lane.isCompleted { isExhausted = true }
     }
-    if lane.queue.count == Valve.highWaterMark / 4 && lane.valve.isClosed {
-      lane.valve.setClosed(false)
-      junction.gate.afterLeaving(lane.valve.wake)
-    }
+    if lane.queue.reopenIfRoom() { junction.gate.afterLeaving(lane.queue.valve.wake) }
     return value
   }
 
-  @inlinable @inline(__always) func put<Value>(_ value: Value, in lane: Lane<Value>) {
+  @inline(__always) private func put<Value>(_ value: Value, in lane: Lane<Value>) {
     if lane.queue.isEmpty { emptyLanes &-= 1 }
     lane.queue.append(value)
-    if lane.queue.count == Valve.highWaterMark {
-      lane.valve.setClosed(true)
-    } else if lane.queue.count == 2 * Valve.highWaterMark {
-      // This input cannot pause. If it is still inside `start`, it may never return by itself.
-      junction.gate.afterLeaving(start)
-    }
+    if lane.queue.count == patience { startTheRest() }
+  }
+
+  /// An input that cannot pause may never return by itself. Each start from inside one takes stack,
+  /// so past a certain depth each has to wait twice as long.
+  private func startTheRest() {
+    let (isAnyWaiting, depth) = starts.withLock { (!$0.waiting.isEmpty, $0.depth) }
+    guard isAnyWaiting else { return }
+    if depth >= 16 { patience = min(patience, .max / 2) * 2 }
+    junction.gate.afterLeaving(start)
   }
 }

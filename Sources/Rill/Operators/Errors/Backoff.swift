@@ -33,7 +33,7 @@ public struct Backoff: Sendable {
     wait = min(initial.clampedInterval, self.maximum)
   }
 
-  @usableFromInline mutating func nextWait() -> Duration {
+  mutating func nextWait() -> Duration {
     let current = wait
     guard current > .zero, current < .never else { return current }
     // Compared as a ratio, since the product could overflow.

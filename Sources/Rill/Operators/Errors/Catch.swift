@@ -9,7 +9,7 @@ extension SignalSource {
   ///
   /// Completion of either, and an error from the recovery, are passed on. A recovery may catch in
   /// its turn, to any depth.
-  @_disfavoredOverload @inlinable
+  @_disfavoredOverload
   public func `catch`<F>(_ recover: @escaping @Sendable (Failure) -> Signal<Value, F>) -> Signal<
     Value, F
   > {
@@ -17,38 +17,26 @@ extension SignalSource {
   }
 
   /// Goes on, after an error, with a signal that cannot fail, which may be spelled `.just([])`.
-  @inlinable
   public func `catch`(_ recover: @escaping @Sendable (Failure) -> Signal<Value, Never>) -> Signal<
     Value, Never
   > {
     recovering(recover)
   }
 
-  @inlinable
   func recovering<F>(_ recover: @escaping @Sendable (Failure) -> Signal<Value, F>) -> Signal<
     Value, F
   > {
-    let source = signal
-    if let flat = source.rescuingInPlan({ .success(recover($0)) }) { return flat }
-    return Signal(
-      plan: .relay { sink, become in
-        source.start(
-          Sink(sink.subscription, onNext: sink.onNext) { failure in
-            if let failure { become(recover(failure)) } else { sink.finish() }
-          })
-      })
+    signal.rescued { .success(recover($0)) }
   }
 }
 
 extension Signal {
-  /// A plan that handles this one's error, so that folds and recursion through it stay flat. Nil if
-  /// this is no plan, or if the failure type changes, which a plan cannot hold.
-  @inlinable
-  func rescuingInPlan<F>(_ handler: @escaping @Sendable (Failure) -> Result<Signal<Value, F>, F>)
-    -> Signal<Value, F>?
+  /// A plan that handles this signal's error, so that folds and recursion through it stay flat.
+  func rescued<F>(by handler: @escaping (Failure) -> Result<Signal<Value, F>, F>) -> Signal<Value, F>
   {
-    guard case .plan = storage, F.self == Failure.self else { return nil }
-    // Safe: the two types are one.
-    return Signal<Value, F>(plan: .rescue(self as! Signal<Value, F>) { handler($0 as! Failure) })
+    let rescue: Plan.Rescue = { error in
+      handler(Sink<Value, Failure>.failure(error)!).map(\.raw).mapError { $0 }
+    }
+    return Signal<Value, F>(plan: .rescue(raw, rescue))
   }
 }

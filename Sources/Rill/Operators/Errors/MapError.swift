@@ -7,11 +7,10 @@ extension SignalSource {
   /// ```
   ///
   /// Values and completion are passed on.
-  @inlinable
   public func mapError<F>(_ transform: @escaping @Sendable (Failure) -> F) -> Signal<Value, F> {
     let source = signal
-    return source.rescuingInPlan { .failure(transform($0)) }
-      ?? source.liftEnding { failure, sink in sink.finish(failure.map(transform)) }
+    if source.raw.plan != nil { return source.rescued { .failure(transform($0)) } }
+    return source.liftEnding { failure, sink in sink.finish(failure.map(transform)) }
   }
 
   /// Sends `value` and completes, in place of an error.
@@ -22,7 +21,7 @@ extension SignalSource {
   /// ```
   ///
   /// Values and completion are passed on.
-  @inlinable public func replaceError(with value: Value) -> Signal<Value, Never> {
+  public func replaceError(with value: Value) -> Signal<Value, Never> {
     liftEnding { failure, sink in
       if failure != nil { sink.send(value) }
       sink.finish()
@@ -39,11 +38,12 @@ extension SignalSource where Failure == Never {
   /// ```
   ///
   /// Every event is passed on unchanged.
-  @inlinable public func setFailureType<F: Error>(to type: F.Type) -> Signal<Value, F> {
-    let source = signal
-    // Safe: the two types are one.
-    if F.self == Never.self { return source as! Signal<Value, F> }
-    if case .just(let value) = source.storage { return Signal(storage: .just(value)) }
-    return source.liftEnding { _, sink in sink.finish() }
+  public func setFailureType<F: Error>(to type: F.Type) -> Signal<Value, F> {
+    Signal(raw: signal.raw)
   }
+}
+
+extension SignalSource {
+  /// The kernel holds every error as `any Error` anyway.
+  var withUntypedFailure: Signal<Value, any Error> { Signal(raw: signal.raw) }
 }

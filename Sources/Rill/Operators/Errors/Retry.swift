@@ -8,14 +8,14 @@ extension SignalSource {
   ///
   /// The last error is passed on, as is one that `shouldRetry` turns down. Values do not reset the
   /// count. Completion is passed on.
-  @inlinable
   public func retry(
     _ count: Int, when shouldRetry: @escaping @Sendable (Failure) -> Bool = { _ in true }
   ) -> Signal<Value, Failure> {
     require(count >= 0, "retry: count must not be negative")
     guard count > 0 else { return signal }
-    return recovering { [source = signal] error in
-      shouldRetry(error) ? source.retry(count - 1, when: shouldRetry) : .error(error)
+    return retrying(from: count) { left, error in
+      left -= 1
+      return left >= 0 && shouldRetry(error) ? .just(()) : nil
     }
   }
 
@@ -28,13 +28,10 @@ extension SignalSource {
   ///
   /// Completion is passed on, as is an error that `shouldRetry` turns down. A source that always
   /// fails at once, as a failed subject does, keeps the thread busy until the subscription ends.
-  @inlinable
   public func retryForever(when shouldRetry: @escaping @Sendable (Failure) -> Bool = { _ in true })
     -> Signal<Value, Failure>
   {
-    recovering { [source = signal] error in
-      shouldRetry(error) ? source.retryForever(when: shouldRetry) : .error(error)
-    }
+    retrying(from: ()) { _, error in shouldRetry(error) ? .just(()) : nil }
   }
 
   /// Subscribes again after an error, at most `count` more times, waiting longer each time.
@@ -47,19 +44,35 @@ extension SignalSource {
   /// Each new attempt starts on `scheduler`. The last error is passed on at once, as is one that
   /// `shouldRetry` turns down. Values reset neither the count nor the wait. Completion is passed
   /// on. For no limit, pass `.max`.
-  @inlinable
   public func retry(
     _ count: Int, backoff: Backoff, on scheduler: some Scheduler,
     when shouldRetry: @escaping @Sendable (Failure) -> Bool = { _ in true }
   ) -> Signal<Value, Failure> {
     require(count >= 0, "retry: count must not be negative")
     guard count > 0 else { return signal }
-    return recovering { [source = signal] error in
-      guard shouldRetry(error) else { return .error(error) }
-      var backoff = backoff
-      let wait = Signal<Void, Never>.timer(backoff.nextWait(), on: scheduler)
-      return wait.setFailureType(to: Failure.self)
-        .then(source.retry(count - 1, backoff: backoff, on: scheduler, when: shouldRetry))
+    return retrying(from: (left: count, backoff: backoff)) { state, error in
+      state.left -= 1
+      guard state.left >= 0 && shouldRetry(error) else { return nil }
+      return .timer(state.backoff.nextWait(), on: scheduler)
+    }
+  }
+
+  /// After each error, `wait` gives the signal to wait for before the next attempt, or nil to fail.
+  fileprivate func retrying<State: Sendable>(
+    from initial: State, _ wait: @escaping @Sendable (inout State, Failure) -> Signal<Void, Never>?
+  ) -> Signal<Value, Failure> {
+    Signal(plan: .asSubscriber(signal.attempt(initial, wait).raw))
+  }
+}
+
+extension Signal {
+  fileprivate func attempt<State: Sendable>(
+    _ state: State, _ wait: @escaping @Sendable (inout State, Failure) -> Signal<Void, Never>?
+  ) -> Signal {
+    rescued { error in
+      var state = state
+      guard let pause = wait(&state, error) else { return .failure(error) }
+      return .success(Signal(plan: .after(pause.raw, attempt(state, wait).raw)))
     }
   }
 }

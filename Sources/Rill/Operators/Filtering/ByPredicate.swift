@@ -7,9 +7,8 @@ extension SignalSource {
   /// ```
   ///
   /// An earlier error or completion is passed on.
-  @inlinable
   public func take(while predicate: @escaping @Sendable (Value) -> Bool) -> Signal<Value, Failure> {
-    lift { sink in { if predicate($0) { sink.send($0) } else { sink.finish() } } }
+    lift { value, output in if predicate(value) { output.send(value) } else { output.finish() } }
   }
 
   /// Completes at the first value that satisfies `predicate`, without sending it.
@@ -20,7 +19,6 @@ extension SignalSource {
   /// ```
   ///
   /// An earlier error or completion is passed on.
-  @inlinable
   public func take(until predicate: @escaping @Sendable (Value) -> Bool) -> Signal<Value, Failure> {
     take(while: { !predicate($0) })
   }
@@ -33,9 +31,8 @@ extension SignalSource {
   /// ```
   ///
   /// An error or completion is passed on.
-  @inlinable
   public func skip(while predicate: @escaping @Sendable (Value) -> Bool) -> Signal<Value, Failure> {
-    transform(state: true) { isSkipping, value, output in
+    lift(state: true) { isSkipping, value, output in
       isSkipping = isSkipping && predicate(value)
       if !isSkipping { output.send(value) }
     }
@@ -49,7 +46,6 @@ extension SignalSource {
   /// ```
   ///
   /// An error or completion is passed on.
-  @inlinable
   public func skip(until predicate: @escaping @Sendable (Value) -> Bool) -> Signal<Value, Failure> {
     skip(while: { !predicate($0) })
   }
@@ -62,9 +58,8 @@ extension SignalSource {
   /// ```
   ///
   /// An earlier error or completion is passed on, with no value.
-  @inlinable
   public func first(where predicate: @escaping @Sendable (Value) -> Bool) -> Signal<Value, Failure>
   {
-    lift { sink in { if predicate($0) { sink.finish(with: $0) } } }
+    lift { value, output in if predicate(value) { output.finish(with: value) } }
   }
 }

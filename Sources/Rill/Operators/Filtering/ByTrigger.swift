@@ -9,11 +9,11 @@ extension SignalSource {
   ///
   /// The trigger is subscribed to first, and an error from it is ignored. An earlier error or
   /// completion of the source is passed on.
-  @inlinable public func take(until trigger: some SignalSource) -> Signal<Value, Failure> {
+  public func take(until trigger: some SignalSource) -> Signal<Value, Failure> {
     Signal(source: { [source = signal, trigger = trigger.signal] sink in
       let junction = Junction(sink.subscription)
       junction.watch(trigger) { sink.finish() }
-      junction.pass(source, to: sink)
+      source.start(junction.sink(to: sink))
     })
   }
 
@@ -27,11 +27,11 @@ extension SignalSource {
   ///
   /// An earlier error or completion is passed on. Once the lifetime has ended, the source is not
   /// subscribed to.
-  @inlinable public func take(during lifetime: Lifetime) -> Signal<Value, Failure> {
+  public func take(during lifetime: Lifetime) -> Signal<Value, Failure> {
     take(
-      until: Signal<Void, Never>(source: { [end = lifetime.end] sink in
-        let listener = end.listenForClose { sink.finish() }
-        sink.subscription.onClose { listener.dispose() }
+      until: Signal<Void, Never>(source: { [end = lifetime.lifespan] sink in
+        let listener = end.listenForEnd { sink.finish() }
+        sink.subscription.addCleanUp { listener.dispose() }
       }))
   }
 
@@ -45,24 +45,28 @@ extension SignalSource {
   ///
   /// The replacement is subscribed to first. An error from either is passed on, but only the
   /// replacement's completion.
-  @inlinable
   public func take(untilReplacement replacement: some SignalSource<Value, Failure>) -> Signal<
     Value, Failure
   > {
     Signal(source: { [source = signal, replacement = replacement.signal] sink in
       let junction = Junction(sink.subscription)
       let original = junction.makeInput()
-      junction.start(replacement) { value in
-        if !original.subscription.isDisposed { original.dispose() }
-        sink.send(value)
-      } onEnd: { failure in
-        sink.finish(failure)
-      }
-      junction.start(source, as: original) { value in
-        sink.send(value)
-      } onEnd: { failure in
-        if let failure { sink.finish(failure) }
-      }
+      // The replacement has to be heard while the original fills the queue.
+      let valve = RelayValve(downstream: junction.gate, heeding: .timeSlice)
+      replacement.start(
+        junction.sink(for: junction.makeInput(valve: valve)) { value in
+          if !original.subscription.isDisposed { original.dispose() }
+          sink.send(value)
+          valve.heedDownstream()
+        } onEnd: { failure in
+          sink.finish(failure)
+        })
+      source.start(
+        junction.sink(for: original) { value in
+          sink.send(value)
+        } onEnd: { failure in
+          if let failure { sink.finish(failure) }
+        })
     })
   }
 
@@ -76,13 +80,12 @@ extension SignalSource {
   ///
   /// The trigger is subscribed to first, and an error from it is ignored. An error or completion
   /// of the source is passed on.
-  @inlinable public func skip(until trigger: some SignalSource) -> Signal<Value, Failure> {
+  public func skip(until trigger: some SignalSource) -> Signal<Value, Failure> {
     Signal(source: { [source = signal, trigger = trigger.signal] sink in
       let junction = Junction(sink.subscription)
       let isOpen = Confined(false)
       junction.watch(trigger) { isOpen.value = true }
-      junction.start(
-        source, onNext: { if isOpen.value { sink.send($0) } }, onEnd: { sink.finish($0) })
+      source.start(junction.sink(to: sink.receiving { if isOpen.value { sink.send($0) } }))
     })
   }
 
@@ -95,23 +98,36 @@ extension SignalSource {
   /// ```
   ///
   /// Completes when either does, with no last value. An error from either is passed on at once.
-  @inlinable
   public func sample<U>(on trigger: some SignalSource<U, Failure>) -> Signal<Value, Failure> {
     Signal(source: { [source = signal, trigger = trigger.signal] sink in
       let junction = Junction(sink.subscription)
       let latest = Confined<Value?>(nil)
-      junction.start(source, onNext: { latest.value = .some($0) }, onEnd: { sink.finish($0) })
-      junction.start(trigger) { _ in
-        if let value = latest.value { sink.send(value) }
-      } onEnd: { failure in
-        sink.finish(failure)
+      source.start(
+        junction.sink(
+          for: junction.makeSteeringInput(), to: sink.receiving { latest.value = .some($0) }))
+      let valve = RelayValve(downstream: junction.gate, heeding: .timeSlice)
+      let sampler: Sink<U, Failure> = sink.receiving { _ in
+        guard let value = latest.value else { return }
+        sink.send(value)
+        valve.countValue()
       }
+      trigger.start(junction.sink(for: junction.makeInput(valve: valve), to: sampler))
     })
   }
 
   /// Sends the latest value whenever a trigger that cannot fail sends.
-  @_disfavoredOverload @inlinable
+  @_disfavoredOverload
   public func sample<U>(on trigger: some SignalSource<U, Never>) -> Signal<Value, Failure> {
     sample(on: trigger.setFailureType(to: Failure.self))
+  }
+}
+
+extension Junction {
+  /// Runs `action` once, at the first value or the completion of `trigger`. An error is ignored.
+  fileprivate func watch<Value, Failure>(
+    _ trigger: Signal<Value, Failure>, _ action: @escaping () -> Void
+  ) {
+    trigger.take(1).start(
+      sink(for: makeSteeringInput(), onNext: { _ in }, onEnd: { if $0 == nil { action() } }))
   }
 }

@@ -23,7 +23,7 @@ extension SignalSource {
   public func distinctUntilChanged<Key: Equatable & SendableMetatype>(
     by key: @escaping @Sendable (Value) -> Key
   ) -> Signal<Value, Failure> {
-    transform(state: Key?.none) { last, value, output in
+    lift(state: Key?.none) { last, value, output in
       let current = Key?.some(key(value))
       if exchange(&last, with: current) != current { output.send(value) }
     }
@@ -51,7 +51,7 @@ extension SignalSource {
   public func unique<Key: Hashable & SendableMetatype>(by key: @escaping @Sendable (Value) -> Key)
     -> Signal<Value, Failure>
   {
-    transform(state: Set<Key>()) { seen, value, output in
+    lift(state: Set<Key>()) { seen, value, output in
       if seen.insert(key(value)).inserted { output.send(value) }
     }
   }

@@ -7,8 +7,8 @@ extension SignalSource {
   /// ```
   ///
   /// An error or completion is passed on.
-  @inlinable @inline(__always)
+  @inlinable
   public func filter(_ isIncluded: @escaping @Sendable (Value) -> Bool) -> Signal<Value, Failure> {
-    lift { sink in { [values = sink.values] in if isIncluded($0) { values.send($0) } } }
+    lift { value, output in if isIncluded(value) { output.send(value) } }
   }
 }

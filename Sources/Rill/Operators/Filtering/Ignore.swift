@@ -7,7 +7,7 @@ extension SignalSource {
   /// ```
   ///
   /// An error or completion is passed on.
-  @inlinable public func ignore(_ value: Value) -> Signal<Value, Failure> where Value: Equatable {
+  public func ignore(_ value: Value) -> Signal<Value, Failure> where Value: Equatable {
     filter { $0 != value }
   }
 
@@ -19,7 +19,7 @@ extension SignalSource {
   /// ```
   ///
   /// An error or completion is passed on.
-  @inlinable public func ignoreValues() -> Signal<Value, Failure> { silenced() }
+  public func ignoreValues() -> Signal<Value, Failure> { Signal(raw: signal.raw.lifted(.discard)) }
 
   /// Sends the source's values or, if it completes without any, `value`.
   ///
@@ -29,15 +29,12 @@ extension SignalSource {
   /// ```
   ///
   /// An error is passed on, with no default.
-  @inlinable public func defaultIfEmpty(_ value: Value) -> Signal<Value, Failure> {
-    transform(state: true) { isEmpty, next, output in
+  public func defaultIfEmpty(_ value: Value) -> Signal<Value, Failure> {
+    lift(state: true) { isEmpty, next, output in
       isEmpty = false
       output.send(next)
     } onCompleted: { isEmpty, output in
       if isEmpty { output.send(value) }
     }
   }
-
-  /// The ending alone, as a signal of any type.
-  @inlinable func silenced<U>() -> Signal<U, Failure> { lift { _ in { _ in } } }
 }

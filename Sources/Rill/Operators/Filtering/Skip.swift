@@ -7,9 +7,9 @@ extension SignalSource {
   /// ```
   ///
   /// An error or completion is passed on.
-  @inlinable public func skip(_ count: Int) -> Signal<Value, Failure> {
+  public func skip(_ count: Int) -> Signal<Value, Failure> {
     require(count >= 0, "skip: count must not be negative")
-    return transform(state: count) { remaining, value, output in
+    return lift(state: count) { remaining, value, output in
       if remaining > 0 { remaining -= 1 } else { output.send(value) }
     }
   }

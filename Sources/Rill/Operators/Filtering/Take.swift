@@ -7,13 +7,13 @@ extension SignalSource {
   /// ```
   ///
   /// An earlier error or completion is passed on. With zero, the source is never subscribed to.
-  @inlinable public func take(_ count: Int) -> Signal<Value, Failure> {
+  public func take(_ count: Int) -> Signal<Value, Failure> {
     require(count >= 0, "take: count must not be negative")
     guard count > 0 else { return .empty }
-    return transform(state: count) { remaining, value, output in
+    return lift(state: count) { remaining, value, output in
       remaining -= 1
       output.send(value)
-      if remaining == 0 { output.complete() }
+      if remaining == 0 { output.finish() }
     }
   }
 }

@@ -7,19 +7,17 @@ extension SignalSource {
   /// ```
   ///
   /// An error is passed on at once, and discards them.
-  @inlinable public func takeLast(_ count: Int) -> Signal<Value, Failure> {
+  public func takeLast(_ count: Int) -> Signal<Value, Failure> {
     require(count >= 0, "takeLast: count must not be negative")
     guard count > 0 else { return ignoreValues() }
-    return Signal(
-      plan: .relay { [source = signal] sink, become in
-        let kept = Confined(RingBuffer<Value>())
-        source.start(
-          Sink(sink.subscription) { value in
-            if kept.value.count == count { _ = kept.value.popFirst() }
-            kept.value.append(value)
-          } onEnd: { failure in
-            if let failure { sink.finish(failure) } else { become(.from(kept.value.takeAll())) }
-          })
-      })
+    return .deferred { [source = signal] in
+      // Safe: the second part reads it only when the first has completed.
+      let kept = Transfer(RingBuffer<Value>())
+      let keeping: Signal<Value, Failure> = source.lift { value, _ in
+        if kept.value.count == count { _ = kept.value.removeFirst() }
+        kept.value.append(value)
+      }
+      return keeping.concat(.deferred { .from(kept.value.takeAll().elements) })
+    }
   }
 }

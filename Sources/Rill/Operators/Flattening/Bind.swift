@@ -13,24 +13,21 @@ extension SignalSource {
   ///
   /// Completes when the source and every inner signal have. An error is passed on at once. This
   /// costs a signal for each value; `transform` is the cheap way to write an operator.
-  @inlinable
   public func bind<U>(
     _ makeStep: @escaping @Sendable () -> (Value) -> BindStep<Signal<U, Failure>>
   ) -> Signal<U, Failure> {
-    Signal(source: { [source = signal] sink in
-      let step = makeStep()
-      let flattener = Flattener(sink, limit: .max)
-      let outer = flattener.makeOuter { flattener.add($0) }
-      source.start(
-        Sink(
-          outer.subscription,
-          onNext: { value in
-            switch step(value) {
-            case .next(let inner): outer.send(inner)
-            case .last(let inner): outer.finish(with: inner)
-            case .stop: outer.finish()
-            }
-          }, onEnd: outer.onEnd))
-    })
+    .deferred { [source = signal] in
+      // Safe: only this subscription calls it, one value at a time.
+      let step = Transfer(makeStep())
+      return source.flattened(.merge(limit: .max)) { value, flattener in
+        switch step.value(value) {
+        case .next(let inner): flattener.add(inner.raw)
+        case .last(let inner):
+          flattener.add(inner.raw)
+          flattener.finish(nil)
+        case .stop: flattener.finish(nil)
+        }
+      }
+    }
   }
 }

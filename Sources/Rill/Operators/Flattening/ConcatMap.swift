@@ -10,7 +10,7 @@ extension SignalSource {
   ///
   /// The source is asked to pause when many signals wait. Completes when the source and every inner
   /// signal have. An error from any of them is passed on at once.
-  @_disfavoredOverload @inlinable
+  @_disfavoredOverload
   public func concatMap<S: SignalSource>(_ transform: @escaping @Sendable (Value) -> S) -> Signal<
     S.Value, Failure
   > where S.Failure == Failure {
@@ -18,7 +18,6 @@ extension SignalSource {
   }
 
   /// Runs in turn the signals that `transform` makes, which may be spelled `.just($0)`.
-  @inlinable
   public func concatMap<U>(_ transform: @escaping @Sendable (Value) -> Signal<U, Failure>)
     -> Signal<U, Failure>
   {
@@ -26,7 +25,7 @@ extension SignalSource {
   }
 
   /// Runs in turn signals that cannot fail, from a source that can.
-  @_disfavoredOverload @inlinable
+  @_disfavoredOverload
   public func concatMap<S: SignalSource>(_ transform: @escaping @Sendable (Value) -> S) -> Signal<
     S.Value, Failure
   > where S.Failure == Never {
@@ -34,7 +33,7 @@ extension SignalSource {
   }
 
   /// Runs in turn signals that can fail, from a source that cannot.
-  @_disfavoredOverload @inlinable
+  @_disfavoredOverload
   public func concatMap<S: SignalSource>(_ transform: @escaping @Sendable (Value) -> S) -> Signal<
     S.Value, S.Failure
   > where Failure == Never {
@@ -42,7 +41,7 @@ extension SignalSource {
   }
 
   /// Runs in turn sources that cannot fail, such as properties, from one that cannot either.
-  @_disfavoredOverload @inlinable
+  @_disfavoredOverload
   public func concatMap<S: SignalSource>(_ transform: @escaping @Sendable (Value) -> S) -> Signal<
     S.Value, Never
   > where Failure == Never, S.Failure == Never {

@@ -13,7 +13,7 @@ extension SignalSource {
   /// With `maxConcurrent` signals running, further ones wait their turn, and the source is asked
   /// to pause when many do. Completes when the source and every inner signal have. An error from
   /// any of them is passed on at once.
-  @_disfavoredOverload @inlinable
+  @_disfavoredOverload
   public func flatMap<S: SignalSource>(
     maxConcurrent: Int = .max, _ transform: @escaping @Sendable (Value) -> S
   ) -> Signal<S.Value, Failure> where S.Failure == Failure {
@@ -21,34 +21,18 @@ extension SignalSource {
   }
 
   /// Merges the signals that `transform` makes, which may be spelled `.just($0)`.
-  @inlinable
   public func flatMap<U>(
     maxConcurrent: Int = .max, _ transform: @escaping @Sendable (Value) -> Signal<U, Failure>
   ) -> Signal<U, Failure> {
     merging(limit: maxConcurrent, transform)
   }
 
-  @inlinable
   func merging<U>(
     limit: Int, _ transform: @escaping @Sendable (Value) -> Signal<U, Failure>
   ) -> Signal<U, Failure> {
     require(limit > 0, "flatMap: maxConcurrent must be positive")
-    return signal.flattening(transform) { source, sink in
-      let flattener = Flattener(sink, limit: limit)
-      source.start(flattener.makeOuter { flattener.add(transform($0)) })
-    }
-  }
-}
-
-extension Signal {
-  /// The signal that `start` runs. With `just` as the outer signal every strategy comes to the one
-  /// inner signal, which then runs in its place, so that recursion through it stays flat.
-  @inlinable @inline(__always)
-  func flattening<U>(
-    _ transform: @escaping @Sendable (Value) -> Signal<U, Failure>,
-    start: @escaping @Sendable (Self, Sink<U, Failure>) -> Void
-  ) -> Signal<U, Failure> {
-    if case .just(let value) = storage { return .deferred { transform(value) } }
-    return Signal<U, Failure>(source: { start(self, $0) })
+    let source = signal
+    return source.innerOfJust(transform)
+      ?? source.flattened(.merge(limit: limit)) { $1.add(transform($0).raw) }
   }
 }

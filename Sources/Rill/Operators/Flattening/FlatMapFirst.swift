@@ -10,7 +10,7 @@ extension SignalSource {
   ///
   /// `transform` is not called for a value that is dropped. Completes when the source and the
   /// running signal have. An error from either is passed on at once.
-  @_disfavoredOverload @inlinable
+  @_disfavoredOverload
   public func flatMapFirst<S: SignalSource>(_ transform: @escaping @Sendable (Value) -> S)
     -> Signal<S.Value, Failure> where S.Failure == Failure
   {
@@ -18,18 +18,16 @@ extension SignalSource {
   }
 
   /// Runs, when idle, the signals that `transform` makes, which may be spelled `.just($0)`.
-  @inlinable
   public func flatMapFirst<U>(_ transform: @escaping @Sendable (Value) -> Signal<U, Failure>)
     -> Signal<U, Failure>
   {
-    signal.flattening(transform) { source, sink in
-      let flattener = Flattener(sink, limit: .max)
-      source.start(flattener.makeOuter { if flattener.isIdle { flattener.add(transform($0)) } })
-    }
+    let source = signal
+    return source.innerOfJust(transform)
+      ?? source.flattened(.exclusive) { if $1.isIdle { $1.add(transform($0).raw) } }
   }
 
   /// Runs, when idle, signals that cannot fail, from a source that can.
-  @_disfavoredOverload @inlinable
+  @_disfavoredOverload
   public func flatMapFirst<S: SignalSource>(_ transform: @escaping @Sendable (Value) -> S)
     -> Signal<S.Value, Failure> where S.Failure == Never
   {
@@ -37,7 +35,7 @@ extension SignalSource {
   }
 
   /// Runs, when idle, signals that can fail, from a source that cannot.
-  @_disfavoredOverload @inlinable
+  @_disfavoredOverload
   public func flatMapFirst<S: SignalSource>(_ transform: @escaping @Sendable (Value) -> S)
     -> Signal<S.Value, S.Failure> where Failure == Never
   {
@@ -45,7 +43,7 @@ extension SignalSource {
   }
 
   /// Runs, when idle, sources that cannot fail, such as properties, from one that cannot either.
-  @_disfavoredOverload @inlinable
+  @_disfavoredOverload
   public func flatMapFirst<S: SignalSource>(_ transform: @escaping @Sendable (Value) -> S)
     -> Signal<S.Value, Never> where Failure == Never, S.Failure == Never
   {

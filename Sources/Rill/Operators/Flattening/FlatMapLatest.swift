@@ -10,7 +10,7 @@ extension SignalSource {
   ///
   /// No value of an older signal follows one of a newer, whatever threads they send on. Completes
   /// when the source and the latest signal have. An error from either is passed on at once.
-  @_disfavoredOverload @inlinable
+  @_disfavoredOverload
   public func flatMapLatest<S: SignalSource>(_ transform: @escaping @Sendable (Value) -> S)
     -> Signal<S.Value, Failure> where S.Failure == Failure
   {
@@ -18,22 +18,19 @@ extension SignalSource {
   }
 
   /// Switches among the signals that `transform` makes, which may be spelled `.just($0)`.
-  @inlinable
   public func flatMapLatest<U>(_ transform: @escaping @Sendable (Value) -> Signal<U, Failure>)
     -> Signal<U, Failure>
   {
-    signal.flattening(transform) { source, sink in
-      let switcher = Switcher(sink)
-      switcher.junction.startOutsideGate(source) { value in
-        switcher.follow(transform(value))
-      } onEnd: { failure in
-        switcher.endOuter(failure)
-      }
-    }
+    let source = signal
+    return source.innerOfJust(transform)
+      ?? Signal(source: { sink in
+        let switcher = Switcher(sink.stage, of: U.self)
+        source.start(switcher.makeOuter { switcher.follow(transform($0).raw) })
+      })
   }
 
   /// Switches among signals that cannot fail, from a source that can.
-  @_disfavoredOverload @inlinable
+  @_disfavoredOverload
   public func flatMapLatest<S: SignalSource>(_ transform: @escaping @Sendable (Value) -> S)
     -> Signal<S.Value, Failure> where S.Failure == Never
   {
@@ -41,7 +38,7 @@ extension SignalSource {
   }
 
   /// Switches among signals that can fail, from a source that cannot.
-  @_disfavoredOverload @inlinable
+  @_disfavoredOverload
   public func flatMapLatest<S: SignalSource>(_ transform: @escaping @Sendable (Value) -> S)
     -> Signal<S.Value, S.Failure> where Failure == Never
   {
@@ -49,7 +46,7 @@ extension SignalSource {
   }
 
   /// Switches among sources that cannot fail, such as properties, from one that cannot either.
-  @_disfavoredOverload @inlinable
+  @_disfavoredOverload
   public func flatMapLatest<S: SignalSource>(_ transform: @escaping @Sendable (Value) -> S)
     -> Signal<S.Value, Never> where Failure == Never, S.Failure == Never
   {
@@ -69,19 +66,18 @@ extension SignalSource where Value: SignalSource {
   ///
   /// Completes when the source and the latest signal have. An error from either is passed on at
   /// once.
-  @inlinable
   public func switchToLatest() -> Signal<Value.Value, Failure> where Value.Failure == Failure {
     flatMapLatest { $0.signal }
   }
 
   /// Switches among signals that cannot fail, from a source that can.
-  @_disfavoredOverload @inlinable
+  @_disfavoredOverload
   public func switchToLatest() -> Signal<Value.Value, Failure> where Value.Failure == Never {
     map { $0.setFailureType(to: Failure.self) }.switchToLatest()
   }
 
   /// Switches among signals that can fail, from a source that cannot.
-  @_disfavoredOverload @inlinable
+  @_disfavoredOverload
   public func switchToLatest() -> Signal<Value.Value, Value.Failure> where Failure == Never {
     setFailureType(to: Value.Failure.self).switchToLatest()
   }

@@ -1,6 +1,6 @@
 extension SignalSource {
   /// Merges signals that cannot fail, from a source that can.
-  @_disfavoredOverload @inlinable
+  @_disfavoredOverload
   public func flatMap<S: SignalSource>(
     maxConcurrent: Int = .max, _ transform: @escaping @Sendable (Value) -> S
   ) -> Signal<S.Value, Failure> where S.Failure == Never {
@@ -8,7 +8,7 @@ extension SignalSource {
   }
 
   /// Merges signals that can fail, from a source that cannot.
-  @_disfavoredOverload @inlinable
+  @_disfavoredOverload
   public func flatMap<S: SignalSource>(
     maxConcurrent: Int = .max, _ transform: @escaping @Sendable (Value) -> S
   ) -> Signal<S.Value, S.Failure> where Failure == Never {
@@ -18,7 +18,7 @@ extension SignalSource {
   }
 
   /// Merges sources that cannot fail, such as properties, from one that cannot either.
-  @_disfavoredOverload @inlinable
+  @_disfavoredOverload
   public func flatMap<S: SignalSource>(
     maxConcurrent: Int = .max, _ transform: @escaping @Sendable (Value) -> S
   ) -> Signal<S.Value, Never> where Failure == Never, S.Failure == Never {
@@ -40,7 +40,6 @@ extension SignalSource where Value: SignalSource {
   ///
   /// With `maxConcurrent` signals running, further ones wait their turn. Completes when the source
   /// and every inner signal have. An error from any of them is passed on at once.
-  @inlinable
   public func flatten(maxConcurrent: Int = .max) -> Signal<Value.Value, Failure>
   where Value.Failure == Failure {
     require(maxConcurrent > 0, "flatten: maxConcurrent must be positive")
@@ -48,14 +47,14 @@ extension SignalSource where Value: SignalSource {
   }
 
   /// Merges signals that cannot fail, from a source that can.
-  @_disfavoredOverload @inlinable
+  @_disfavoredOverload
   public func flatten(maxConcurrent: Int = .max) -> Signal<Value.Value, Failure>
   where Value.Failure == Never {
     map { $0.setFailureType(to: Failure.self) }.flatten(maxConcurrent: maxConcurrent)
   }
 
   /// Merges signals that can fail, from a source that cannot.
-  @_disfavoredOverload @inlinable
+  @_disfavoredOverload
   public func flatten(maxConcurrent: Int = .max) -> Signal<Value.Value, Value.Failure>
   where Failure == Never {
     setFailureType(to: Value.Failure.self).flatten(maxConcurrent: maxConcurrent)

@@ -1,6 +1,6 @@
 extension Duration {
   /// What is left of this interval after `elapsed`. It cannot overflow, and never stays never.
-  @inlinable func remaining(after elapsed: Duration) -> Duration {
+  func remaining(after elapsed: Duration) -> Duration {
     self < .never ? Swift.max(self, .zero) - elapsed : .never
   }
 }
@@ -9,21 +9,20 @@ extension Duration {
 ///
 /// Setting it again schedules nothing: the one pending timer finds that it is early, and goes back
 /// to sleep. It may be set from outside the gate.
-@usableFromInline
-final class Alarm<Payload, Time: Scheduler> {
-  @usableFromInline let junction: Junction
-  @usableFromInline let interval: Duration
-  @usableFromInline let scheduler: Time
+final class Alarm<Payload> {
+  let junction: Junction
+  let interval: Duration
+  let scheduler: any Scheduler
 
   // `lock` guards the rest.
-  @usableFromInline let lock = Lock()
-  @usableFromInline @exclusivity(unchecked) var pending: Payload?
-  @usableFromInline @exclusivity(unchecked) var hasTimer = false
+  let lock = Lock()
+  var pending: Payload?
+  var hasTimer = false
   /// When it was last set, if that was after the timer was scheduled.
-  @usableFromInline @exclusivity(unchecked) var postponedAt: Duration?
+  var postponedAt: Duration?
 
-  @inlinable init(
-    of payload: Payload.Type, after interval: Duration, on scheduler: Time, in junction: Junction
+  init(
+    of payload: Payload.Type, after interval: Duration, on scheduler: any Scheduler, in junction: Junction
   ) {
     self.junction = junction
     self.interval = interval
@@ -31,7 +30,6 @@ final class Alarm<Payload, Time: Scheduler> {
   }
 
   /// `ring` must be the same every time. Only a pending timer holds it, so it may hold the alarm.
-  @inlinable @inline(__always)
   func set(_ payload: Payload, ring: @autoclosure () -> (Payload) -> Void) {
     let now = scheduler.now
     let (replaced, hadTimer) = lock.withLock {
@@ -43,9 +41,9 @@ final class Alarm<Payload, Time: Scheduler> {
   }
 
   /// Keeps it from ringing until it is set again, and returns what it would have rung with.
-  @inlinable @discardableResult func cancel() -> Payload? { lock.withLock { pending.take() } }
+  @discardableResult func cancel() -> Payload? { lock.withLock { pending.take() } }
 
-  @inlinable func sleep(for delay: Duration, _ ring: @escaping (Payload) -> Void) {
+  func sleep(for delay: Duration, _ ring: @escaping (Payload) -> Void) {
     junction.schedule(on: scheduler, after: delay) { [self] in
       let now = scheduler.now
       let (rest, payload): (Duration, Payload?) = lock.withLock {

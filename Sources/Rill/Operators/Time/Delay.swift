@@ -6,9 +6,8 @@ extension SignalSource {
   /// delay(2s)  ---a-b--|
   /// ```
   ///
-  /// An error is passed on at once, and discards the values that wait. When many do, the source is
-  /// asked to pause.
-  @inlinable
+  /// An error is passed on at once, and discards the values that wait. The source is asked to pause
+  /// when 65,536 wait, or when 256 are overdue.
   public func delay(_ interval: Duration, on scheduler: some Scheduler) -> Signal<Value, Failure> {
     Signal(source: { [source = signal] sink in
       source.start(DelayLine(sink, interval: interval, on: scheduler).makeInput())
@@ -19,77 +18,91 @@ extension SignalSource {
 /// One subscription to `delay`: a queue, and one timer for whatever is at its front.
 ///
 /// Only the timer and an error pass the gate, so values are always sent from the scheduler.
-@usableFromInline
-final class DelayLine<Value: Sendable, Failure: Error, Time: Scheduler> {
+private final class DelayLine<Value: Sendable, Failure: Error> {
   /// A value, or nil for completion.
-  @usableFromInline typealias Entry = (arrival: Duration, value: Value?)
+  typealias Entry = (arrival: Duration, value: Value?)
 
-  @usableFromInline let sink: Sink<Value, Failure>
-  @usableFromInline let junction: Junction
-  @usableFromInline let valve: Valve
-  @usableFromInline let interval: Duration
-  @usableFromInline let scheduler: Time
+  let sink: Sink<Value, Failure>
+  let junction: Junction
+  let interval: Duration
+  let scheduler: any Scheduler
+
+  /// Belongs to the gate's owner.
+  var isAwaitingRoom = false
 
   // `lock` guards the rest.
-  @usableFromInline let lock = Lock()
-  @usableFromInline @exclusivity(unchecked) var queue = RingBuffer<Entry>()
-  @usableFromInline @exclusivity(unchecked) var hasTimer = false
+  let lock = Lock()
+  let queue: PausingQueue<Entry>
+  var hasTimer = false
 
-  @inlinable init(_ sink: Sink<Value, Failure>, interval: Duration, on scheduler: Time) {
+  init(_ sink: Sink<Value, Failure>, interval: Duration, on scheduler: any Scheduler) {
     self.sink = sink
     self.interval = interval
     self.scheduler = scheduler
     junction = Junction(sink.subscription)
-    valve = Valve(downstream: junction.gate)
+    queue = PausingQueue(waitingFor: .consumer, downstream: junction.gate, limit: 65_536)
   }
 
-  @inlinable func makeInput() -> Sink<Value, Failure> {
-    let input = junction.makeInput(valve: valve)
+  func makeInput() -> Sink<Value, Failure> {
+    let input = junction.makeInput(valve: queue.valve)
     return Sink(input.subscription) { [self] value in
       add(.some(value))
     } onEnd: { [self] failure in
       input.dispose()
       guard let failure else { return add(nil) }
-      withExtendedLifetime(lock.withLock { queue.takeAll() }) {}
-      junction.gate.run { [sink] in sink.finish(failure) }
+      junction.gate.run { [self, now = scheduler.now] in
+        // What only a pause has held back comes first, as it would for a consumer that keeps up.
+        while isAwaitingRoom, let entry = lock.withLock({ takeDue(at: now) }) {
+          if let value = entry.value { sink.send(value) }
+        }
+        withExtendedLifetime(lock.withLock { queue.takeAll() }) {}
+        sink.finish(failure)
+      }
     }
   }
 
-  @inlinable func add(_ value: Value?) {
+  func add(_ value: Value?) {
     let now = scheduler.now
     let hadTimer = lock.withLock {
       queue.append((now, value))
-      if queue.count == Valve.highWaterMark { valve.setClosed(true) }
+      if isBehind(at: now) { queue.valve.close(for: .consumer) }
       return exchange(&hasTimer, with: true)
     }
     if !hadTimer { sleep(for: interval) }
   }
 
-  @inlinable func sleep(for delay: Duration) {
+  func sleep(for delay: Duration) {
     junction.schedule(on: scheduler, after: delay) { [self] in sendDue() }
   }
 
   /// Sends a limited batch, so that a flood leaves the scheduler time for other work.
-  @inlinable func sendDue() {
+  func sendDue() {
     let now = scheduler.now
-    for _ in 0..<Valve.highWaterMark {
-      guard !sink.isClosed else { return }
+    isAwaitingRoom = false
+    for _ in 0..<Valve.defaultLimit {
+      guard !sink.hasEnded else { return }
+      if sink.subscription.shouldPause {
+        isAwaitingRoom = true
+        return sink.subscription.whenReady { self.sleep(for: .zero) }
+      }
       guard let entry = lock.withLock({ takeDue(at: now) }) else { break }
       guard let value = entry.value else { return sink.finish() }
       sink.send(value)
     }
     let (nextArrival, madeRoom) = lock.withLock {
       hasTimer = !queue.isEmpty
-      let madeRoom = valve.isClosed && queue.count < Valve.highWaterMark
-      if madeRoom { valve.setClosed(false) }
-      return (queue.first?.arrival, madeRoom)
+      return (hasTimer ? queue[0].arrival : nil, !isBehind(at: now) && queue.reopenIfRoom())
     }
     if let nextArrival { sleep(for: interval.remaining(after: scheduler.now - nextArrival)) }
-    if madeRoom { junction.gate.afterLeaving(valve.wake) }
+    if madeRoom { junction.gate.afterLeaving(queue.valve.wake) }
   }
 
-  @inlinable func takeDue(at now: Duration) -> Entry? {
-    guard let arrival = queue.first?.arrival else { return nil }
-    return interval.remaining(after: now - arrival) > .zero ? nil : queue.popFirst()
+  func takeDue(at now: Duration) -> Entry? { isDue(0, at: now) ? queue.removeFirst() : nil }
+
+  /// Whether the scheduler cannot keep up. Values that are not due yet are no backlog.
+  func isBehind(at now: Duration) -> Bool { isDue(Valve.defaultLimit - 1, at: now) }
+
+  func isDue(_ offset: Int, at now: Duration) -> Bool {
+    offset < queue.count && interval.remaining(after: now - queue[offset].arrival) <= .zero
   }
 }

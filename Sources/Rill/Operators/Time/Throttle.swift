@@ -10,41 +10,37 @@ extension SignalSource {
   /// Of the values that come too soon, the last is sent when the interval is over if `latest` is
   /// true, and none if it is false. Completion waits for such a value. An error is passed on at
   /// once, and discards it.
-  @inlinable
   public func throttle(_ interval: Duration, latest: Bool, on scheduler: some Scheduler) -> Signal<
     Value, Failure
   > {
     Signal(source: { [source = signal] sink in
       let throttler = Throttler(sink, interval: interval, on: scheduler)
-      throttler.junction.start(source) { value in
-        throttler.offer(value, mayWait: latest)
-      } onEnd: { failure in
-        throttler.end(failure)
-      }
+      source.start(
+        throttler.junction.sink(
+          onNext: { throttler.offer($0, mayWait: latest) }, onEnd: { throttler.end($0) }))
     })
   }
 }
 
 /// One subscription to `throttle`. Its state belongs to the gate's owner.
-@usableFromInline
-final class Throttler<Value: Sendable, Failure: Error, Time: Scheduler> {
-  @usableFromInline let sink: Sink<Value, Failure>
-  @usableFromInline let junction: Junction
-  @usableFromInline let interval: Duration
-  @usableFromInline let scheduler: Time
-  @usableFromInline @exclusivity(unchecked) var lastSentAt: Duration?
+private final class Throttler<Value: Sendable, Failure: Error> {
+  let sink: Sink<Value, Failure>
+  let junction: Junction
+  let interval: Duration
+  let scheduler: any Scheduler
+  var lastSentAt: Duration?
   /// A timer is pending exactly while there is one.
-  @usableFromInline @exclusivity(unchecked) var waiting: Value?
-  @usableFromInline @exclusivity(unchecked) var isCompleted = false
+  var waiting: Value?
+  var isCompleted = false
 
-  @inlinable init(_ sink: Sink<Value, Failure>, interval: Duration, on scheduler: Time) {
+  init(_ sink: Sink<Value, Failure>, interval: Duration, on scheduler: any Scheduler) {
     self.sink = sink
     self.interval = interval
     self.scheduler = scheduler
     junction = Junction(sink.subscription)
   }
 
-  @inlinable func offer(_ value: Value, mayWait: Bool) {
+  func offer(_ value: Value, mayWait: Bool) {
     guard waiting == nil else {
       waiting = .some(value)
       return
@@ -60,12 +56,12 @@ final class Throttler<Value: Sendable, Failure: Error, Time: Scheduler> {
     }
   }
 
-  @inlinable func end(_ failure: Failure?) {
+  func end(_ failure: Failure?) {
     isCompleted = true
     if failure != nil || waiting == nil { sink.finish(failure) }
   }
 
-  @inlinable func send(_ value: Value, at now: Duration) {
+  func send(_ value: Value, at now: Duration) {
     lastSentAt = now
     sink.send(value)
   }

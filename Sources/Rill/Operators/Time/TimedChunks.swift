@@ -8,13 +8,12 @@ extension SignalSource {
   ///
   /// A chunk that reaches `maxCount` is sent at once, and none is ever empty. Completion sends what
   /// is left. An error is passed on at once, and discards it.
-  @inlinable
   public func chunks(for interval: Duration, maxCount: Int = .max, on scheduler: some Scheduler)
     -> Signal<[Value], Failure>
   {
     require(maxCount > 0, "chunks: maxCount must be positive")
     return cut(after: interval, maxCount: maxCount, on: scheduler)
-      .transform(state: [Value]()) { chunk, value, output in
+      .lift(state: [Value]()) { chunk, value, output in
         if let value { chunk.append(value) } else { output.send(exchange(&chunk, with: [])) }
       } onCompleted: { chunk, output in
         if !chunk.isEmpty { output.send(chunk) }
@@ -22,7 +21,6 @@ extension SignalSource {
   }
 
   /// The values, with a nil after each run that has lasted `interval` or has reached `maxCount`.
-  @inlinable
   func cut(after interval: Duration, maxCount: Int, on scheduler: some Scheduler) -> Signal<
     Value?, Failure
   > {
@@ -34,16 +32,15 @@ extension SignalSource {
         count.value = 0
         sink.send(nil)
       }
-      junction.start(source) { value in
+      let counting: Sink<Value, Failure> = sink.receiving { value in
         count.value += 1
         if count.value == 1 { alarm.set((), ring: endRun) }
         sink.send(.some(value))
         guard count.value == maxCount else { return }
         alarm.cancel()
         endRun(())
-      } onEnd: { failure in
-        sink.finish(failure)
       }
+      source.start(junction.sink(to: counting))
     })
   }
 }

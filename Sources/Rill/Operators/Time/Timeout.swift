@@ -20,7 +20,6 @@ extension SignalSource {
   ///
   /// An earlier error or completion is passed on. The time starts afresh after a pause, since a
   /// source that was asked to wait is not late.
-  @inlinable
   public func timeout(
     _ interval: Duration, on scheduler: some Scheduler,
     error: @autoclosure @escaping @Sendable () -> Failure
@@ -31,22 +30,20 @@ extension SignalSource {
         sink.finish(error())
       }
       junction.gate.run { watchdog.restart() }
-      junction.start(source) { value in
+      let watched: Sink<Value, Failure> = sink.receiving { value in
         sink.send(value)
         watchdog.restart()
-      } onEnd: { failure in
-        sink.finish(failure)
       }
+      source.start(junction.sink(to: watched))
     })
   }
 
   /// Fails with a ``TimeoutError`` if the source is silent for `interval`, at the start or after
   /// any value.
-  @inlinable
   public func timeout(_ interval: Duration, on scheduler: some Scheduler) -> Signal<
     Value, any Error
   > {
-    mapError { $0 as any Error }.timeout(
+    withUntypedFailure.timeout(
       interval, on: scheduler, error: TimeoutError(interval: interval))
   }
 
@@ -58,7 +55,6 @@ extension SignalSource {
   /// ```
   ///
   /// An earlier error or completion is passed on.
-  @inlinable
   public func deadline(
     _ interval: Duration, on scheduler: some Scheduler,
     error: @autoclosure @escaping @Sendable () -> Failure
@@ -66,44 +62,42 @@ extension SignalSource {
     Signal(source: { [source = signal] sink in
       let junction = Junction(sink.subscription)
       junction.schedule(on: scheduler, after: interval) { sink.finish(error()) }
-      junction.pass(source, to: sink)
+      source.start(junction.sink(to: sink))
     })
   }
 
   /// Fails with a ``TimeoutError`` unless the source has ended within `interval` of subscription.
-  @inlinable
   public func deadline(_ interval: Duration, on scheduler: some Scheduler) -> Signal<
     Value, any Error
   > {
-    mapError { $0 as any Error }.deadline(
+    withUntypedFailure.deadline(
       interval, on: scheduler, error: TimeoutError(interval: interval))
   }
 }
 
 /// An alarm that does not run while its junction is paused. It belongs to the gate's owner.
-@usableFromInline
-final class Watchdog<Time: Scheduler> {
-  @usableFromInline let alarm: Alarm<Void, Time>
-  @usableFromInline let expire: () -> Void
-  @usableFromInline @exclusivity(unchecked) var isAwaitingRoom = false
+private final class Watchdog {
+  let alarm: Alarm<Void>
+  let expire: () -> Void
+  var isAwaitingRoom = false
 
-  @inlinable init(_ alarm: Alarm<Void, Time>, expire: @escaping () -> Void) {
+  init(_ alarm: Alarm<Void>, expire: @escaping () -> Void) {
     self.alarm = alarm
     self.expire = expire
   }
 
-  @inlinable var subscription: Subscription { alarm.junction.subscription }
+  var subscription: Subscription { alarm.junction.subscription }
 
-  @inlinable func restart() {
+  func restart() {
     guard !isAwaitingRoom else { return }
     if subscription.isPaused { awaitRoom() } else { alarm.set((), ring: ring) }
   }
 
-  @inlinable func ring(_: Void) {
+  func ring(_: Void) {
     if subscription.isPaused { awaitRoom() } else { expire() }
   }
 
-  @inlinable func awaitRoom() {
+  func awaitRoom() {
     isAwaitingRoom = true
     alarm.cancel()
     subscription.whenReady { [self] in

@@ -6,21 +6,26 @@ extension Signal where Value == Int, Failure == Never {
   /// ```
   ///
   /// It never ends, and does not drift: each beat is a whole number of periods after subscription,
-  /// and up to `tolerance` late. Beats are left out while the scheduler is busy or downstream has
-  /// no room. The numbers have no gaps.
-  @inlinable public static func interval(
+  /// and up to `tolerance` late. The beats that fall while the scheduler is busy, or downstream
+  /// has no room, are sent as one when that is over. The numbers have no gaps.
+  public static func interval(
     _ period: Duration, tolerance: Duration = .zero, on scheduler: some Scheduler
   ) -> Self {
     require(period > .zero, "interval: period must be positive")
     return Signal(source: { sink in
       // Safe: a scheduler runs one action at a time.
-      let count = Transfer(Confined(0))
-      let beats = scheduler.schedule(every: period, tolerance: tolerance) {
-        guard !sink.subscription.isPaused else { return }
-        sink.send(count.value.value)
-        count.value.value += 1
+      let state = Transfer(Confined((count: 0, isOwed: false)))
+      @Sendable func beat() {
+        sink.send(state.value.value.count)
+        state.value.value = (state.value.value.count &+ 1, false)
       }
-      sink.subscription.onClose { beats.dispose() }
+      let beats = scheduler.schedule(every: period, tolerance: tolerance) {
+        guard !state.value.value.isOwed else { return }
+        guard sink.subscription.isPaused else { return beat() }
+        state.value.value.isOwed = true
+        sink.subscription.whenReady { sink.subscription.schedule(on: scheduler, beat) }
+      }
+      sink.subscription.addCleanUp { beats.dispose() }
     })
   }
 }
@@ -33,7 +38,7 @@ extension Signal where Value == Void, Failure == Never {
   /// ```
   ///
   /// It cannot fail.
-  @inlinable public static func timer(_ delay: Duration, on scheduler: some Scheduler) -> Self {
+  public static func timer(_ delay: Duration, on scheduler: some Scheduler) -> Self {
     Signal(source: { sink in
       sink.subscription.schedule(on: scheduler, after: delay) { sink.finish(with: ()) }
     })
@@ -49,7 +54,6 @@ extension SignalSource {
   /// ```
   ///
   /// An earlier error or completion is passed on.
-  @inlinable
   public func take(for interval: Duration, on scheduler: some Scheduler) -> Signal<Value, Failure> {
     take(until: Signal<Void, Never>.timer(interval, on: scheduler))
   }

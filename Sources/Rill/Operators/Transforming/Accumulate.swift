@@ -11,7 +11,7 @@ extension SignalSource {
   public func scan<U>(into initial: U, _ update: @escaping @Sendable (inout U, Value) -> Void)
     -> Signal<U, Failure>
   {
-    transform(state: initial) { running, value, output in
+    lift(state: initial) { running, value, output in
       update(&running, value)
       output.send(running)
     }
@@ -44,7 +44,7 @@ extension SignalSource {
   public func reduce<U>(into initial: U, _ update: @escaping @Sendable (inout U, Value) -> Void)
     -> Signal<U, Failure>
   {
-    transform(state: initial) { running, value, _ in
+    lift(state: initial) { running, value, _ in
       update(&running, value)
     } onCompleted: { running, output in
       output.send(running)
@@ -73,8 +73,8 @@ extension SignalSource {
   /// Completion sends what is left, if anything is. An error is passed on, and discards it.
   @inlinable public func chunks(of count: Int) -> Signal<[Value], Failure> {
     require(count > 0, "chunks: count must be positive")
-    return transform(state: [Value]()) { chunk, value, output in
-      if chunk.isEmpty { chunk.reserveCapacity(Swift.min(count, Valve.highWaterMark)) }
+    return lift(state: [Value]()) { chunk, value, output in
+      if chunk.isEmpty { chunk.reserveCapacity(Swift.min(count, 256)) }
       chunk.append(value)
       if chunk.count == count { output.send(exchange(&chunk, with: [])) }
     } onCompleted: { chunk, output in
@@ -94,7 +94,7 @@ extension SignalSource {
   public func combinePrevious(_ initial: Value) -> Signal<
     (previous: Value, current: Value), Failure
   > {
-    transform(state: initial) { previous, value, output in
+    lift(state: initial) { previous, value, output in
       output.send((exchange(&previous, with: value), value))
     }
   }
@@ -108,7 +108,7 @@ extension SignalSource {
   ///
   /// An error or completion is passed on.
   @inlinable public func combinePrevious() -> Signal<(previous: Value, current: Value), Failure> {
-    transform(state: Value?.none) { last, value, output in
+    lift(state: Value?.none) { last, value, output in
       if let previous = exchange(&last, with: .some(value)) { output.send((previous, value)) }
     }
   }

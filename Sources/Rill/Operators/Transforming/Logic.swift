@@ -7,7 +7,6 @@ extension SignalSource {
   /// ```
   ///
   /// Completion before a match gives false. An error before a match is passed on.
-  @inlinable
   public func contains(where predicate: @escaping @Sendable (Value) -> Bool) -> Signal<
     Bool, Failure
   > {
@@ -22,7 +21,7 @@ extension SignalSource {
   /// ```
   ///
   /// Completion before a match gives false. An error before a match is passed on.
-  @inlinable public func contains(_ value: Value) -> Signal<Bool, Failure> where Value: Equatable {
+  public func contains(_ value: Value) -> Signal<Bool, Failure> where Value: Equatable {
     contains { $0 == value }
   }
 
@@ -34,7 +33,6 @@ extension SignalSource {
   /// ```
   ///
   /// Completion before a value that does not gives true. An error before it is passed on.
-  @inlinable
   public func allSatisfy(_ predicate: @escaping @Sendable (Value) -> Bool) -> Signal<Bool, Failure>
   {
     contains { !predicate($0) }.not()
@@ -50,7 +48,7 @@ extension SignalSource where Value == Bool {
   /// ```
   ///
   /// An error or completion is passed on.
-  @inlinable public func not() -> Signal<Bool, Failure> { map { !$0 } }
+  public func not() -> Signal<Bool, Failure> { map { !$0 } }
 
   /// Sends whether the latest values of both signals are true, once each has sent one.
   ///
@@ -61,7 +59,7 @@ extension SignalSource where Value == Bool {
   /// ```
   ///
   /// Completes when both have. An error from either is passed on at once.
-  @inlinable public func and(_ other: some SignalSource<Bool, Failure>) -> Signal<Bool, Failure> {
+  public func and(_ other: some SignalSource<Bool, Failure>) -> Signal<Bool, Failure> {
     combineLatest(with: other).map { $0 && $1 }
   }
 
@@ -74,7 +72,7 @@ extension SignalSource where Value == Bool {
   /// ```
   ///
   /// Completes when both have. An error from either is passed on at once.
-  @inlinable public func or(_ other: some SignalSource<Bool, Failure>) -> Signal<Bool, Failure> {
+  public func or(_ other: some SignalSource<Bool, Failure>) -> Signal<Bool, Failure> {
     combineLatest(with: other).map { $0 || $1 }
   }
 }

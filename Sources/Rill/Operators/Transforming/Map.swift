@@ -7,8 +7,8 @@ extension SignalSource {
   /// ```
   ///
   /// An error or completion is passed on.
-  @inlinable @inline(__always)
+  @inlinable
   public func map<U>(_ transform: @escaping @Sendable (Value) -> U) -> Signal<U, Failure> {
-    lift { sink in { [values = sink.values] in values.send(transform($0)) } }
+    lift { value, output in output.send(transform(value)) }
   }
 }

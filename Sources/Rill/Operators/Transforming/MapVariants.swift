@@ -7,7 +7,7 @@ extension SignalSource {
   /// ```
   ///
   /// An error or completion is passed on.
-  @inlinable public func map<U>(to constant: U) -> Signal<U, Failure> { map { _ in constant } }
+  public func map<U>(to constant: U) -> Signal<U, Failure> { map { _ in constant } }
 
   /// Sends the results of `transform` that are not nil.
   ///
@@ -19,7 +19,7 @@ extension SignalSource {
   /// An error or completion is passed on.
   @inlinable
   public func compactMap<U>(_ transform: @escaping @Sendable (Value) -> U?) -> Signal<U, Failure> {
-    lift { sink in { if let result = transform($0) { sink.send(result) } } }
+    lift { value, output in if let result = transform(value) { output.send(result) } }
   }
 
   /// Sends the result of `transform` for each value, and fails with the first error it throws.
@@ -30,7 +30,6 @@ extension SignalSource {
   /// ```
   ///
   /// The source's own error or completion is passed on.
-  @inlinable
   public func tryMap<U>(_ transform: @escaping @Sendable (Value) throws -> U) -> Signal<
     U, any Error
   > {
@@ -50,7 +49,7 @@ extension SignalSource {
   ///
   /// An error or completion is passed on.
   @inlinable public func enumerated() -> Signal<(offset: Int, element: Value), Failure> {
-    transform(state: 0) { offset, value, output in
+    lift(state: 0) { offset, value, output in
       output.send((offset, value))
       offset += 1
     }

@@ -7,7 +7,7 @@ extension SignalSource {
   /// ```
   ///
   /// Completes after sending the source's error or completion, and never fails.
-  @inlinable public func materialize() -> Signal<Event<Value, Failure>, Never> {
+  public func materialize() -> Signal<Event<Value, Failure>, Never> {
     liftEvents { value, sink in
       sink.send(.next(value))
     } onEnd: { failure, sink in
@@ -23,21 +23,18 @@ extension SignalSource {
   /// ```
   ///
   /// Ends at the first value that is an ending, or else with the source.
-  @inlinable
   public func dematerialize<U>() -> Signal<U, Failure> where Value == Event<U, Failure> {
-    lift { sink in
-      { event in
-        switch event {
-        case .next(let value): sink.send(value)
-        case .error(let error): sink.finish(error)
-        case .completed: sink.finish()
-        }
+    lift { event, output in
+      switch event {
+      case .next(let value): output.send(value)
+      case .error(let error): output.finish(error)
+      case .completed: output.finish()
       }
     }
   }
 
   /// Turns the values of a signal that cannot fail back into events, which may include an error.
-  @_disfavoredOverload @inlinable
+  @_disfavoredOverload
   public func dematerialize<U, F>() -> Signal<U, F> where Value == Event<U, F>, Failure == Never {
     setFailureType(to: F.self).dematerialize()
   }
@@ -50,7 +47,7 @@ extension SignalSource {
   /// ```
   ///
   /// Completes after a failure, or with the source, and never fails.
-  @inlinable public func results() -> Signal<Result<Value, Failure>, Never> {
+  public func results() -> Signal<Result<Value, Failure>, Never> {
     liftEvents { value, sink in
       sink.send(.success(value))
     } onEnd: { failure, sink in

@@ -7,7 +7,6 @@ extension SignalSource {
   /// ```
   ///
   /// Every event is passed on unchanged.
-  @inlinable
   public func doOnSubscribe(_ action: @escaping @Sendable () -> Void) -> Signal<Value, Failure> {
     .deferred { [source = signal] in
       action()
@@ -23,7 +22,6 @@ extension SignalSource {
   /// ```
   ///
   /// An error or completion is passed on.
-  @inlinable
   public func doOnNext(_ action: @escaping @Sendable (Value) -> Void) -> Signal<Value, Failure> {
     map { value in
       action(value)
@@ -39,7 +37,6 @@ extension SignalSource {
   /// ```
   ///
   /// Completion is passed on without a call.
-  @inlinable
   public func doOnError(_ action: @escaping @Sendable (Failure) -> Void) -> Signal<Value, Failure> {
     mapError { error in
       action(error)
@@ -55,7 +52,6 @@ extension SignalSource {
   /// ```
   ///
   /// An error is passed on without a call. Nor is there one when an operator downstream ends early.
-  @inlinable
   public func doOnCompleted(_ action: @escaping @Sendable () -> Void) -> Signal<Value, Failure> {
     liftEnding { failure, sink in
       if failure == nil { action() }
@@ -72,10 +68,9 @@ extension SignalSource {
   ///
   /// Every event is passed on unchanged. The call comes as the source is released, and so before
   /// the subscriber's handler for the ending.
-  @inlinable
   public func doOnDispose(_ action: @escaping @Sendable () -> Void) -> Signal<Value, Failure> {
     Signal(source: { [source = signal] sink in
-      sink.subscription.onClose(action)
+      sink.subscription.addCleanUp(action)
       source.start(sink)
     })
   }
@@ -92,8 +87,9 @@ extension Signal {
   ///
   /// An error or completion is passed on. If `acquire` throws, the signal fails and there is
   /// nothing to release. Otherwise `release` runs once, however the subscription ends: after the
-  /// signal's own clean-up, and not while that signal is still inside `subscribe`.
-  @inlinable public static func using<Resource: Sendable>(
+  /// signal's own clean-up, and not while that signal is still inside `subscribe`. It also runs if
+  /// the subscription is freed because nothing can send to it or dispose it any more.
+  public static func using<Resource: Sendable>(
     _ acquire: @escaping @Sendable () throws(Failure) -> Resource,
     release: @escaping @Sendable (Resource) -> Void,
     _ body: @escaping @Sendable (Resource) -> Self
@@ -103,8 +99,8 @@ extension Signal {
         let resource = try acquire()
         // A child, so that even the clean-ups that it adds later come before the release.
         let input = sink.subscription.makeChild().subscription
-        body(resource).start(sink.under(input, onEnd: sink.onEnd))
-        sink.subscription.onClose { release(resource) }
+        body(resource).start(sink.under(input))
+        sink.subscription.addCleanUp(DeinitAction { release(resource) }.run)
       } catch {
         sink.finish(error)
       }

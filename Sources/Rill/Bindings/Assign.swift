@@ -1,0 +1,42 @@
+extension SignalSource where Failure == Never {
+  /// Sets a key path of `target` to each value, on the main actor.
+  ///
+  /// `target` is held weakly. The subscription ends at the first event after it is gone.
+  @MainActor @discardableResult
+  public func assign<Target: AnyObject>(
+    to keyPath: ReferenceWritableKeyPath<Target, Value>, on target: Target,
+    fileID: StaticString = #fileID, line: UInt = #line
+  ) -> any Disposable {
+    subscribe(with: target, onNext: { $0[keyPath: keyPath] = $1 }, fileID: fileID, line: line)
+  }
+
+  /// Sets an optional key path of `target`, such as a label's text, to each value.
+  @_disfavoredOverload @MainActor @discardableResult
+  public func assign<Target: AnyObject>(
+    to keyPath: ReferenceWritableKeyPath<Target, Value?>, on target: Target,
+    fileID: StaticString = #fileID, line: UInt = #line
+  ) -> any Disposable {
+    map(Optional.some).assign(to: keyPath, on: target, fileID: fileID, line: line)
+  }
+
+  /// Sets `property` to each value, on the thread where the value is.
+  ///
+  /// `property` is held weakly, and the subscription ends as soon as it is freed.
+  @discardableResult
+  public func assign(
+    to property: MutableProperty<Value>, fileID: StaticString = #fileID, line: UInt = #line
+  ) -> any Disposable {
+    let (target, binding) = (property.storage, Subscription.root(fileID: fileID, line: line))
+    target.cell.endWhenAbandoned(binding)
+    signal.start(.handlers(binding, onNext: { target.set($0) }))
+    return withExtendedLifetime(property) { binding }
+  }
+
+  /// Sets an optional `property` to each value.
+  @_disfavoredOverload @discardableResult
+  public func assign(
+    to property: MutableProperty<Value?>, fileID: StaticString = #fileID, line: UInt = #line
+  ) -> any Disposable {
+    map(Optional.some).assign(to: property, fileID: fileID, line: line)
+  }
+}

@@ -1,0 +1,158 @@
+/// Work that a user can trigger, with the state that a button and a spinner need.
+///
+/// ```swift
+/// let save = Command(enabledIf: isValid) { (draft: Draft) in try await store.save(draft) }
+/// save.errors.subscribe { print($0) }
+/// save.execute(draft)
+/// ```
+///
+/// A command is safe from any thread, and its state changes synchronously. Its signals never end.
+/// One that was written on an actor sends its outputs and errors there, and ends its executions
+/// there. When it is freed it stops following its condition; executions that are running go on.
+public final class Command<Input: Sendable, Output: Sendable, Failure: Error>: Sendable {
+  /// A command's work.
+  struct Work {
+    let isOnMain: Bool
+    let isOnOtherActor: Bool
+    /// Starts it for an execution that has been claimed.
+    let start: @Sendable (Input, Execution, Executor<Output, Failure>) -> Void
+  }
+
+  private let executor: Executor<Output, Failure>
+  private let work: Work
+  private let observedCondition: ObservedCondition?
+  private let following = Subscription()
+
+  /// Whether any execution is running.
+  ///
+  /// It is true before the work starts, and false again before the work's error is published. It
+  /// stays true from one execution to another that replaces it or has waited for it.
+  public let isExecuting: Property<Bool>
+
+  init(enabledIf: Signal<Bool, Never>, whileExecuting policy: WhileExecuting, work: Work) {
+    let state = CommandState(condition: true, whileExecuting: policy, publishesOnMain: work.isOnMain)
+    (executor, self.work, isExecuting) = (Executor(state), work, state.isExecuting)
+    observedCondition = nil
+    enabledIf.start(.handlers(following, onNext: state.setCondition))
+  }
+
+  @MainActor init(
+    enabledWhen condition: @escaping @MainActor () -> Bool, whileExecuting policy: WhileExecuting,
+    work: Work
+  ) {
+    let state = CommandState(condition: false, whileExecuting: policy, publishesOnMain: true)
+    (executor, self.work, isExecuting) = (Executor(state), work, state.isExecuting)
+    observedCondition = ObservedCondition(condition, of: state, until: following)
+  }
+
+  deinit { following.dispose() }
+
+  /// Whether an execution may start while another runs. Turning it off stops none.
+  public var allowsConcurrentExecution: Bool {
+    get { executor.state.allowsConcurrentExecution }
+    set { executor.state.allowsConcurrentExecution = newValue }
+  }
+
+  /// Whether ``execute(_:)`` would be accepted: the condition holds, and nothing is running or
+  /// the command does not refuse while something is. It sends only changes.
+  public var isEnabled: Property<Bool> {
+    observedCondition?.startFollowing()
+    return executor.state.isEnabled
+  }
+
+  /// For each execution, before its work starts, a signal that replays its outputs. That signal
+  /// completes when the execution ends, even by failing: see ``errors``.
+  public var executions: Signal<Signal<Output, Never>, Never> {
+    executor.executions.signal
+  }
+
+  /// The outputs of all executions, as they come.
+  public var outputs: Signal<Output, Never> { executor.outputs.signal }
+
+  /// The error of each execution that fails. A handler may execute the command again.
+  ///
+  /// An attempt to execute a disabled command does not appear here, and nor does a cancellation.
+  public var errors: Signal<Failure, Never> { executor.errors.signal }
+
+  /// Starts the work now, if the command is enabled, whether or not anybody subscribes to the result.
+  ///
+  /// With ``WhileExecuting/queue`` the work starts when its turn comes. Checking and claiming are one atomic step, so of many threads that execute at once, one wins.
+  ///
+  /// - Returns: A signal that replays this execution's events, or fails with
+  ///   ``CommandError/disabled``. Disposing a subscription to it does not cancel the work.
+  @discardableResult
+  public func execute(_ input: Input) -> Signal<Output, CommandError<Failure>> {
+    result(of: launch(input))
+  }
+
+  /// Executes the command, and waits until the execution has ended.
+  ///
+  /// Cancelling the task that waits cancels this execution.
+  ///
+  /// - Returns: The last output. Nil if there was none, as when it was cancelled first.
+  @discardableResult
+  public nonisolated(nonsending) func run(_ input: Input) async throws(CommandError<Failure>)
+    -> Output?
+  {
+    guard !Task.isCancelled else { return nil }
+    let execution = launch(input)
+    let outcome: Result<Output?, CommandError<Failure>> = await withTaskCancellationHandler {
+      await withCheckedContinuation { continuation in
+        let last = Confined<Output?>(nil)
+        result(of: execution).start(
+          .handlers(Subscription()) { output in
+            last.value = output
+          } onEnd: { failure in
+            continuation.resume(returning: failure.map { .failure($0) } ?? .success(last.value))
+          })
+      }
+    } onCancel: {
+      // Not here: the runtime holds a lock of the task's, and cancelling calls handlers.
+      spawn(in: .nobody) { self.executor.cancel(execution) }
+    }
+    return try outcome.get()
+  }
+
+  /// Stops every execution that is running or waiting: its task is cancelled, or its signal disposed.
+  ///
+  /// The command is at once no longer executing, even if a task takes time to notice. Each result
+  /// completes, and nothing more of that work is published, neither an output nor an error.
+  public func cancel() {
+    let onTheirWay = observedCondition?.takeExecutionsOnTheirWay() ?? []
+    for execution in onTheirWay + executor.state.executions { executor.cancel(execution) }
+  }
+
+  private func result(of execution: Execution) -> Signal<Output, CommandError<Failure>> {
+    Signal(raw: RawSignal(execution.result))
+  }
+
+  private func launch(_ input: Input) -> Execution {
+    let mayStartLater =
+      executor.state.mayQueue || work.isOnOtherActor
+      || work.isOnMain && !CurrentThread.isOnMainQueue
+    let execution = Execution(
+      result: Replayer<Output>(capacity: .max), taskContext: mayStartLater ? .capture() : nil)
+    execution.start = { [start = work.start] executor, execution in
+      // Safe: an execution is given to its own command's executor.
+      start(input, execution, unsafeDowncast(executor, to: Executor<Output, Failure>.self))
+    }
+    if let observedCondition {
+      observedCondition.readAgain(for: execution) { self.executor.begin(execution) }
+    } else {
+      executor.begin(execution)
+    }
+    return execution
+  }
+}
+
+extension Command where Input == Void {
+  /// Starts the work now, if the command is enabled. See ``execute(_:)``.
+  @discardableResult
+  public func execute() -> Signal<Output, CommandError<Failure>> { execute(()) }
+
+  /// Executes the command, and waits until the execution has ended. See ``run(_:)``.
+  @discardableResult
+  public nonisolated(nonsending) func run() async throws(CommandError<Failure>) -> Output? {
+    try await run(())
+  }
+}

@@ -1,0 +1,11 @@
+/// What a ``Command`` does when it is executed while an execution is running.
+public enum WhileExecuting: Sendable {
+  /// The command is disabled until that one has ended.
+  case refuse
+  /// That one is cancelled, and the new one starts.
+  case restart
+  /// The new one starts when those before it have ended.
+  case queue
+  /// The new one starts at once, beside the others.
+  case runConcurrently
+}

@@ -1,0 +1,242 @@
+import Dispatch
+import Synchronization
+
+/// What values go to once they are inside a gate.
+protocol GateTarget: AnyObject {
+  /// What it takes, so that the gate can copy a value that has to wait.
+  var valueType: Any.Type { get }
+
+  func deliver(_ value: borrowing OpaqueValue)
+}
+
+/// Runs work one piece at a time, in order.
+///
+/// A thread that finds the gate free owns it and does its work: one atomic step in, one out. A
+/// thread that finds it taken, its own thread included, queues the work for the owner, and waits
+/// only in a flood. A gate is not a lock, so user code may run inside it. It is also a valve,
+/// closed while its queue is long.
+final class Gate: Valve, @unchecked Sendable {  // Safe: `lock` guards `backlog`.
+  /// A sender's place in the order. It has to be passed to `take`.
+  enum Turn {
+    case now
+    /// With a position if the sender has to be slowed.
+    case queued(Backlog.Position?)
+  }
+
+  private static var free: UInt8 { 0 }
+  private static var owned: UInt8 { 1 }
+  /// Owned, and the owner has to look at the backlog before it leaves. Only set under `lock`.
+  private static var contended: UInt8 { 3 }
+
+  /// The gate at which each thread waits in a flood.
+  private static let waiting = Locked<[UInt: Gate]>([:])
+
+  private let state = Atomic<UInt8>(Gate.free)
+  /// The thread that entered last. Only flood control reads it, and can bear a stale value.
+  private let owner = Atomic<UInt>(0)
+  private let lock = Lock()
+  @exclusivity(unchecked) private var backlog: Backlog?
+
+  init(downstream: Valve? = nil, role: Role = .other) {
+    super.init(downstream: downstream, role: role)
+  }
+
+  var isFree: Bool { state.load(ordering: .acquiring) == Gate.free }
+
+  var isOwnedByThisThread: Bool { !isFree && owner.load(ordering: .relaxed) == CurrentThread.id }
+
+  // MARK: Sending and committing
+
+  /// Delivers `value` now, or after all the work that is ahead of it. Only the second allocates.
+  @inline(__always) func send(_ value: borrowing OpaqueValue, to target: some GateTarget) {
+    guard tryEnter() else { return run(Self.delivery(of: value, to: target)) }
+    target.deliver(value)
+    leave()
+  }
+
+  /// Makes a change under the gate's lock, and takes a turn in the same step.
+  ///
+  /// `change` must not reach user code, and returns false to take no turn. `later` makes the work
+  /// for the queue, if the gate is taken.
+  @inline(__always)
+  func commit(_ change: () -> Bool = { true }, later: () -> () -> Void) -> Turn? {
+    lock.lock()
+    defer { lock.unlock() }
+    guard change() else { return nil }
+    return claim() ? .now : .queued(enqueue(later()))
+  }
+
+  /// Acts on a turn, with no lock held: does the work and leaves, or waits if the gate is flooded.
+  @inline(__always) func take(_ turn: Turn?, _ work: () -> Void) {
+    switch turn {
+    case .now:
+      work()
+      leave()
+    case .queued(let position?): awaitRoom(for: position)
+    case .queued(nil), nil: break
+    }
+  }
+
+  /// Runs `work` now, or after all the work that is ahead of it.
+  func run(_ work: @escaping () -> Void) { take(tryEnter() ? .now : commit { work }, work) }
+
+  /// Reads what `commit` changes.
+  @inline(__always) func readCommitted<Result>(_ read: () -> Result) -> Result {
+    lock.withLock(read)
+  }
+
+  /// Changes state that belongs to the gate's owner, in order with the work that is queued.
+  ///
+  /// Unlike `run`, this never waits and never runs anybody else's work, so that subscribing and
+  /// disposing call no handler. `decide` runs under the lock, and returns nil to change nothing.
+  /// `change` may run there too, so it must neither reach user code nor free any.
+  @inline(__always)
+  func rearrange<Input>(_ decide: () -> Input?, _ change: @escaping (Input) -> Void) {
+    lock.lock()
+    defer { lock.unlock() }
+    guard let input = decide() else { return }
+    guard claim() else {
+      _ = existingBacklog().add({ change(input) }, fromOwner: true)
+      return
+    }
+    change(input)
+    // Nobody can have queued work, since that takes the lock.
+    state.store(Gate.free, ordering: .releasing)
+  }
+
+  // MARK: Owning
+
+  /// If it returns true, the caller owns the gate until it calls `leave()`.
+  @inline(__always) func tryEnter() -> Bool {
+    guard state.compareExchange(expected: Gate.free, desired: Gate.owned, ordering: .acquiring).0
+    else { return false }
+    owner.store(CurrentThread.id, ordering: .relaxed)
+    return true
+  }
+
+  /// Runs whatever was queued meanwhile, and frees the gate.
+  @inline(__always) func leave() {
+    if !state.compareExchange(expected: Gate.owned, desired: Gate.free, ordering: .releasing).0 {
+      drain()
+    }
+  }
+
+  /// For the owner: runs `work` on the owning thread, once that has left the gate.
+  func afterLeaving(_ work: @escaping () -> Void) {
+    lock.withLock {
+      state.store(Gate.contended, ordering: .relaxed)
+      existingBacklog().afterLeaving.append(work)
+    }
+  }
+
+  private func drain() {
+    var (afterwards, mustWake, needsHelper) = ([() -> Void](), false, false)
+    func next() -> (() -> Void)? {
+      let backlog = existingBacklog()
+      if let work = backlog.next() { return work }
+      swap(&afterwards, &backlog.afterLeaving)
+      mustWake = !backlog.isVacant && stopClosing(for: .consumer)
+      needsHelper = backlog.isVacant && backlog.volunteers == 0
+      owner.store(0, ordering: .relaxed)
+      if !backlog.isVacant { state.store(Gate.free, ordering: .releasing) }
+      return nil
+    }
+    TaskContext.nobody.use { while let work = lock.withLock(next) { work() } }
+    if needsHelper {
+      DispatchQueue.global(qos: .userInitiated).async { [self] in
+        if lock.withLock({ existingBacklog().fillVacancy() }) { takeOver() }
+      }
+    }
+    for work in afterwards { work() }
+    if mustWake { wake() }
+  }
+
+  private func takeOver() {
+    owner.store(CurrentThread.id, ordering: .relaxed)
+    drain()
+  }
+
+  // MARK: Under the lock
+
+  /// True if the caller now owns the gate. If not, it may queue work.
+  @inline(__always) private func claim() -> Bool {
+    if tryEnter() { return true }
+    guard state.exchange(Gate.contended, ordering: .acquiring) == Gate.free else { return false }
+    owner.store(CurrentThread.id, ordering: .relaxed)
+    return true
+  }
+
+  private func enqueue(_ work: @escaping () -> Void) -> Backlog.Position? {
+    let backlog = existingBacklog()
+    let position = backlog.add(work, fromOwner: owner.load(ordering: .relaxed) == CurrentThread.id)
+    if backlog.shouldPauseSources { close(for: .consumer) }
+    return position
+  }
+
+  private func existingBacklog() -> Backlog {
+    if let backlog { return backlog }
+    let created = Backlog()
+    backlog = created
+    return created
+  }
+
+  // MARK: Floods
+
+  @inline(never)
+  private static func delivery(of value: borrowing OpaqueValue, to target: some GateTarget)
+    -> () -> Void
+  {
+    func copied<Value>(_ type: Value.Type) -> () -> Void {
+      let copy = value.copy(as: type)
+      return { OpaqueValue.lend(copy) { target.deliver($0) } }
+    }
+    return copied(target.valueType)
+  }
+
+  /// Slows a sender that is flooding the gate, and may make it the new owner.
+  ///
+  /// It polls rather than being signalled, so that the owner's drain pays nothing for waiters.
+  private func awaitRoom(for position: Backlog.Position) {
+    let thread = CurrentThread.id
+    // The main thread has better things to do than deliver other threads' events.
+    let volunteers = !CurrentThread.isOnMainQueue
+    Self.waiting.withLock { $0[thread] = self }
+    let backlog = lock.withLock {
+      if volunteers { existingBacklog().volunteers += 1 }
+      return existingBacklog()
+    }
+    var progress: (started: Backlog.Position, at: ContinuousClock.Instant) = (-1, .now)
+    var (pause, isOwner) = (20, false)
+    while true {
+      let isCircular = ownerWaits(for: thread)
+      let isOver = lock.withLock {
+        if backlog.started != progress.started { progress = (backlog.started, .now) }
+        isOwner = volunteers && backlog.fillVacancy()
+        let waited = ContinuousClock.now - progress.at
+        guard
+          isOwner || isCircular
+            || !backlog.mustWait(for: position, asVolunteer: volunteers, waited: waited)
+        else { return false }
+        if volunteers { backlog.volunteers -= 1 }
+        return true
+      }
+      if isOver { break }
+      CurrentThread.sleep(microseconds: pause)
+      pause = min(pause * 2, 1000)
+    }
+    Self.waiting.withLock { $0[thread] = nil }
+    if isOwner { takeOver() }
+  }
+
+  /// Whether the owner is waiting, directly or through others, at a gate that `thread` owns.
+  private func ownerWaits(for thread: UInt) -> Bool {
+    Self.waiting.withLock { waiting in
+      var blocker = owner.load(ordering: .relaxed)
+      for _ in 0..<waiting.count {
+        guard blocker != thread, let next = waiting[blocker] else { break }
+        blocker = next.owner.load(ordering: .relaxed)
+      }
+      return blocker == thread
+    }
+  }
+}

@@ -1,0 +1,54 @@
+/// Where several inputs, or an input and a timer, meet on their way to one sink.
+///
+/// Every closure given here runs inside the gate, so together they may share `Confined` state and
+/// call the sink. They must not subscribe there: an endless synchronous source would only fill the
+/// gate's queue. `gate.afterLeaving` is the place for that, and for `Valve.wake`.
+struct Junction: Sendable {
+  let subscription: Subscription
+  let gate: Gate
+
+  init(_ subscription: Subscription) {
+    self.subscription = subscription
+    gate = Gate(downstream: subscription.valve)
+  }
+
+  /// A subscription for one input. Disposing it also drops what that input has queued at the gate.
+  ///
+  /// An operator that queues passes a valve of its own, whose `downstream` is the gate.
+  func makeInput(valve: Valve? = nil) -> Child { subscription.makeChild(valve: valve ?? gate) }
+
+  /// A subscription for an input that steers. It adds nothing to a queue, so no full one pauses it.
+  func makeSteeringInput() -> Child {
+    makeInput(valve: Valve(downstream: gate, heeding: .timeSlice))
+  }
+
+  /// The sink for one input. Its source is released before `onEnd` runs.
+  @inline(__always)
+  func sink<Value, Failure>(
+    for input: Child? = nil, onNext: @escaping (Value) -> Void, onEnd: @escaping (Failure?) -> Void
+  ) -> Sink<Value, Failure> {
+    sink(for: input, to: Sink(subscription, onNext: onNext, onEnd: onEnd))
+  }
+
+  /// The sink for an input whose events all go to `output`.
+  func sink<Value, Failure>(for input: Child? = nil, to output: Sink<Value, Failure>) -> Sink<
+    Value, Failure
+  > {
+    let input = (input ?? makeInput()).subscription
+    return Sink(Inlet(input, gate: gate, of: Value.self, to: output.stage, onEnd: Inlet.endInGate))
+  }
+
+  /// The sink for an input whose values stay outside the gate. Only its ending passes through.
+  ///
+  /// `onNext` may therefore subscribe, but must not call the operator's output.
+  @inline(__always)
+  func sinkOutsideGate<Value, Failure>(
+    for input: Child? = nil, onNext: @escaping (Value) -> Void, onEnd: @escaping (Failure?) -> Void
+  ) -> Sink<Value, Failure> {
+    let input = input ?? makeInput()
+    return Sink(input.subscription, onNext: onNext) { [gate] failure in
+      input.dispose()
+      gate.run { onEnd(failure) }
+    }
+  }
+}

@@ -1,0 +1,132 @@
+/// A `Signal` without its types.
+@usableFromInline
+struct RawSignal: Sendable {
+  /// Nil for `just` of a small plain value, which is kept in `word` and so needs no allocation.
+  @usableFromInline let recipe: Recipe?
+  @usableFromInline let word: UInt64
+
+  @inlinable init(_ recipe: Recipe?, word: UInt64 = 0) {
+    self.recipe = recipe
+    self.word = word
+  }
+
+  @inlinable init<Value>(just value: Value) {
+    guard _isPOD(Value.self) && MemoryLayout<Value>.size <= MemoryLayout<UInt64>.size else {
+      self.init(boxing: value)
+      return
+    }
+    var word: UInt64 = 0
+    // Safe: the value is plain bytes, and fits.
+    withUnsafeMutablePointer(to: &word) {
+      UnsafeMutableRawPointer($0).assumingMemoryBound(to: Value.self).initialize(to: value)
+    }
+    self.init(nil, word: word)
+  }
+
+  @usableFromInline init<Value>(boxing value: Value) { self.init(Just(value)) }
+
+  /// A signal whose source keeps to the rules of `Stage` by itself.
+  @usableFromInline init(source: @escaping (Stage) -> Void) { self.init(Source(source)) }
+
+  var isJust: Bool { recipe?.isJust ?? true }
+
+  /// Starts the work, unless the subscription is over already.
+  @usableFromInline func start(_ stage: Stage) {
+    StackGuard.check()
+    guard !stage.subscription.hasEnded else { return }
+    if let recipe { return recipe.start(stage) }
+    stage.send(OpaqueValue(word: word))
+    stage.finish(nil)
+  }
+
+  /// Sends the value of a `just`, without subscribing.
+  func sendValue(to stage: Stage) {
+    if let recipe { recipe.sendValue(to: stage) } else { stage.send(OpaqueValue(word: word)) }
+  }
+
+  /// This signal through an operator with one input.
+  @usableFromInline func lifted(_ step: __owned Step) -> RawSignal { lifted(step, onEnd: nil) }
+
+  func lifted(_ step: __owned Step, onEnd: __owned Stage.Ending?) -> RawSignal {
+    RawSignal(Lift(self, step: step, onEnd: onEnd))
+  }
+
+  /// The same, with a `StatefulStage` for each subscription that starts from a copy of `state`.
+  @usableFromInline func lifted<State>(
+    _ step: __owned Step, state: __owned State,
+    onEnd: __owned ((Stage, (any Error)?) -> Void)? = nil
+  ) -> RawSignal {
+    RawSignal(StatefulLift(self, step: step, state: state, onEnd: onEnd))
+  }
+}
+
+/// What a signal does when it is subscribed to.
+///
+/// Safe to share: a subclass never changes, or else guards what does.
+@usableFromInline
+class Recipe: @unchecked Sendable {
+  #if DEBUG
+    deinit { StackGuard.check() }
+  #endif
+
+  func start(_ stage: Stage) {}
+
+  /// `just` is kept apart so that `flatMap` and `concat` can send its value without subscribing.
+  var isJust: Bool { false }
+
+  func sendValue(to stage: Stage) {}
+}
+
+// Each of these is safe to share because it has only constants, made of `Sendable` parts.
+
+private final class Source: Recipe, @unchecked Sendable {
+  private let source: (Stage) -> Void
+
+  init(_ source: @escaping (Stage) -> Void) { self.source = source }
+
+  override func start(_ stage: Stage) { source(stage) }
+}
+
+private final class Just<Value>: Recipe, @unchecked Sendable {
+  private let value: Value
+
+  init(_ value: Value) { self.value = value }
+
+  override var isJust: Bool { true }
+
+  override func sendValue(to stage: Stage) { OpaqueValue.lend(value) { stage.send($0) } }
+
+  override func start(_ stage: Stage) {
+    sendValue(to: stage)
+    stage.finish(nil)
+  }
+}
+
+private class Lift: Recipe, @unchecked Sendable {
+  final let source: RawSignal
+  final let step: Step
+  final let onEnd: Stage.Ending?
+
+  init(_ source: RawSignal, step: Step, onEnd: Stage.Ending?) {
+    self.source = source
+    self.step = step
+    self.onEnd = onEnd
+  }
+
+  override func start(_ next: Stage) {
+    source.start(Stage(next.subscription, step: step, next: next, onEnd: onEnd))
+  }
+}
+
+private final class StatefulLift<State>: Lift, @unchecked Sendable {
+  private let initial: State
+
+  init(_ source: RawSignal, step: Step, state: State, onEnd: Stage.Ending?) {
+    initial = state
+    super.init(source, step: step, onEnd: onEnd)
+  }
+
+  override func start(_ next: Stage) {
+    source.start(StatefulStage(initial, step: step, next: next, onEnd: onEnd))
+  }
+}

@@ -1,0 +1,73 @@
+/// A `Stage` with its types: where a source sends its events.
+///
+/// The unchecked `Sendable` is safe because a stage's one sender never overlaps or nests calls.
+@usableFromInline
+struct Sink<Value: Sendable, Failure: Error>: @unchecked Sendable {
+  @usableFromInline let stage: Stage
+
+  @inlinable @_transparent init(_ stage: Stage) { self.stage = stage }
+
+  /// A sink that calls closures. `onEnd` takes nil for completion.
+  @inline(__always)
+  init(
+    _ subscription: Subscription, onNext: @escaping (Value) -> Void,
+    onEnd: @escaping (Failure?) -> Void
+  ) {
+    let step = Step { (value: Value, _) in onNext(value) }
+    stage = Stage(subscription, step: step) { _, error in onEnd(Self.failure(error)) }
+  }
+
+  /// The kernel holds errors as `any Error`. The cast is safe because only a `Sink` puts them in.
+  static func failure(_ error: (any Error)?) -> Failure? {
+    guard let error else { return nil }
+    return .some(error as! Failure)
+  }
+
+  @inlinable @_transparent var subscription: Subscription { stage.subscription }
+  @inlinable @_transparent var hasEnded: Bool { stage.subscription.hasEnded }
+
+  @inlinable @_transparent func send(_ value: Value) {
+    StackGuard.check()
+    if !hasEnded { stage.step(value, stage) }
+  }
+
+  @inlinable func finish() { stage.finish(nil) }
+
+  /// Fails, or completes if `failure` is nil.
+  @inlinable func finish(_ failure: Failure?) { stage.finish(failure) }
+
+  /// Sends a last value and completes.
+  @inlinable func finish(with value: Value) {
+    send(value)
+    finish()
+  }
+
+  /// A sink that gives its values to `onNext`, and passes its ending to this one.
+  @inline(__always) func receiving<Input>(_ onNext: @escaping (Input) -> Void) -> Sink<
+    Input, Failure
+  > {
+    let step = Step { (value: Input, _) in onNext(value) }
+    return Sink<Input, Failure>(Stage(subscription, step: step, next: stage))
+  }
+
+  /// A sink that passes its values to this one, and gives its ending to `onEnd`.
+  func ending<Other>(under input: Subscription? = nil, _ onEnd: @escaping (Other?) -> Void) -> Sink<
+    Value, Other
+  > {
+    Sink<Value, Other>(
+      Stage(input ?? subscription, step: .passOn, next: stage) { _, error in
+        onEnd(Sink<Value, Other>.failure(error))
+      })
+  }
+
+  /// This sink for a source that runs under `child`, a child of its subscription.
+  func under(_ child: Subscription) -> Sink { Sink(Stage(child, step: .passOn, next: stage)) }
+
+  /// The end of a chain: a sink that calls a subscriber's handlers.
+  @inline(__always) static func handlers(
+    _ subscription: Subscription, onNext: @escaping (Value) -> Void,
+    onEnd: @escaping (Failure?) -> Void = { _ in }
+  ) -> Sink {
+    Sink(subscription, onNext: onNext) { failure in subscription.conclude { onEnd(failure) } }
+  }
+}

@@ -1,0 +1,214 @@
+import Synchronization
+
+/// What a run of single-input operators shares: whether it is over, its valve, and what to clean up.
+///
+/// Sources own stages, stages own their subscription, and a subscription owns its children and
+/// clean-ups. Nothing points back, so a chain that nobody can send to is simply freed. A clean-up
+/// must keep it so, by not holding a sink for longer than the source would.
+///
+/// Safe to share: `lock` guards the clean-ups and children, and `state` says who owns `membership`.
+@usableFromInline
+final class Subscription: ListNode, @unchecked Sendable {
+  @inlinable static var endedBit: UInt8 { 1 }
+  private static var disposedBit: UInt8 { 2 }
+  private static var memberBit: UInt8 { 4 }
+  /// Until this is set, ending needs no lock.
+  private static var cleanUpBit: UInt8 { 8 }
+
+  @usableFromInline let state = Atomic<UInt8>(0)
+  /// How many more values a source that has been resumed may send although it is paused again.
+  let turn = Atomic<Int16>(0)
+  private let lock = Lock()
+  @usableFromInline let hasValve: Bool
+  let valve: Valve?
+  /// Most subscriptions have one clean-up. Further ones are children.
+  @exclusivity(unchecked) private var cleanUp: (() -> Void)?
+  @exclusivity(unchecked) private var children = LinkedList<Subscription>()
+  @exclusivity(unchecked) private var membership: (subject: Broadcaster, stage: Stage)?
+
+  init(valve: Valve? = nil) {
+    self.valve = valve
+    hasValve = valve != nil
+  }
+
+  deinit {
+    guard !children.isEmpty else { return }
+    var orphans: [Subscription]? = []
+    while let child = children.popFirst() { orphans?.append(child) }
+    FlatRelease.release(&orphans)
+  }
+
+  // MARK: Ending
+
+  /// The source must send no more, and has been released. Queued events still count.
+  @inlinable var hasEnded: Bool {
+    state.load(ordering: .acquiring) & Self.endedBit != 0
+  }
+
+  /// It has ended, and queued events no longer count.
+  @usableFromInline var isDisposed: Bool {
+    state.load(ordering: .acquiring) & Self.disposedBit != 0
+  }
+
+  /// Releases the source. Returns true for the one call that did so.
+  @discardableResult func end() -> Bool { end(setting: Self.endedBit) }
+
+  @usableFromInline func dispose() { end(setting: Self.endedBit | Self.disposedBit) }
+
+  /// The end of a chain: releases upstream, runs the handler of the ending, and disposes.
+  func conclude(_ handler: () -> Void) {
+    // A clean-up may dispose, and then no handler starts.
+    if end() && !isDisposed { handler() }
+    dispose()
+  }
+
+  /// Runs `action` when the subscription ends, or now if it has. Clean-ups run in order.
+  func addCleanUp(_ action: @escaping () -> Void) {
+    lock.lock()
+    let isKept = acceptsCleanUp()
+    if isKept { keep(action) }
+    lock.unlock()
+    if !isKept { action() }
+  }
+
+  // MARK: Children
+
+  /// A subscription for an input that may end before this one does, and pauses with it.
+  func makeChild() -> Child { makeChild(valve: valve) }
+
+  /// A subscription for an input that may end before this one does, and pauses with `valve`.
+  func makeChild(valve: Valve?) -> Child {
+    Child(parent: self, subscription: addChild(valve: valve))
+  }
+
+  /// `makeChild`, for a caller that holds this anyway. It ends the child with `disposeChild`.
+  ///
+  /// A child that is being replaced is taken out in the same step. The caller disposes it.
+  func addChild(valve: Valve?, replacing old: Subscription? = nil) -> Subscription {
+    let child = Subscription(valve: valve)
+    lock.lock()
+    if acceptsCleanUp() {
+      if let old { children.remove(old) }
+      children.append(child)
+    } else {
+      child.state.store(Self.endedBit | Self.disposedBit, ordering: .relaxed)
+    }
+    lock.unlock()
+    return child
+  }
+
+  /// A child for somebody else to hold and end. It takes itself out of this one when it ends.
+  func makeDependent(valve: Valve?) -> Subscription {
+    let child = addChild(valve: valve)
+    child.addCleanUp { [weak self, unowned child] in self?.remove(child) }
+    return child
+  }
+
+  /// Disposes `child`, and takes it out in constant time.
+  func disposeChild(_ child: Subscription) {
+    remove(child)
+    child.dispose()
+  }
+
+  /// Ends `child` and takes it out. What it has queued at a gate still counts.
+  func endChild(_ child: Subscription) {
+    remove(child)
+    child.end()
+  }
+
+  // MARK: Being a subscriber of a subject
+
+  /// Has `stage` taken out of `subject` at the end. Returns false if the end has come already.
+  ///
+  /// This is the one reference that points back, so the subject has to call `forgetSubject`.
+  func join(_ subject: Broadcaster, as stage: Stage) -> Bool {
+    membership = (subject, stage)
+    let before = state.bitwiseOr(Self.memberBit, ordering: .acquiringAndReleasing).oldValue
+    guard before & Self.endedBit != 0 else { return true }
+    membership = nil
+    return false
+  }
+
+  /// The caller must hold the subject and the stage, so that nothing is freed here.
+  func forgetSubject() {
+    let before = state.bitwiseAnd(~Self.memberBit, ordering: .acquiringAndReleasing).oldValue
+    if before & Self.endedBit == 0 { membership = nil }
+  }
+
+  // MARK: Inside
+
+  @discardableResult private func end(setting bits: UInt8) -> Bool {
+    guard endAlone(setting: bits) else { return false }
+    if !children.isEmpty { disposeDescendants() }
+    return true
+  }
+
+  /// Ends this but not its children, which nobody else touches from then on.
+  private func endAlone(setting bits: UInt8) -> Bool {
+    guard state.load(ordering: .acquiring) & bits != bits else { return false }
+    let before = state.bitwiseOr(bits, ordering: .acquiringAndReleasing).oldValue
+    guard before & Self.endedBit == 0 else { return false }
+    StackGuard.check()
+    // Waits for whoever is adding a clean-up.
+    if before & Self.cleanUpBit != 0 {
+      lock.lock()
+      lock.unlock()
+    }
+    if before & Self.memberBit != 0, let (subject, stage) = membership {
+      membership = nil
+      // Last, since a clean-up may release the source that this would resume.
+      if subject.dismiss(stage) { keep { subject.subscribersDidChange() } }
+    }
+    if let action = cleanUp {
+      cleanUp = nil
+      action()
+    }
+    return true
+  }
+
+  /// Depth first, in a loop, so that children can nest to any depth.
+  private func disposeDescendants() {
+    var (parent, ancestors) = (self, [Subscription]())
+    while true {
+      if let child = parent.children.popFirst() {
+        guard child.endAlone(setting: Self.endedBit | Self.disposedBit), !child.children.isEmpty
+        else { continue }
+        ancestors.append(exchange(&parent, with: child))
+      } else {
+        guard let ancestor = ancestors.popLast() else { return }
+        parent = ancestor
+      }
+    }
+  }
+
+  /// Call under the lock.
+  private func acceptsCleanUp() -> Bool {
+    var current = state.load(ordering: .acquiring)
+    if current & Self.cleanUpBit == 0 {
+      current = state.bitwiseOr(Self.cleanUpBit, ordering: .acquiringAndReleasing).oldValue
+    }
+    return current & Self.endedBit == 0
+  }
+
+  private func keep(_ action: @escaping () -> Void) {
+    guard cleanUp != nil || !children.isEmpty else { return cleanUp = action }
+    let holder = Subscription()
+    holder.cleanUp = action
+    children.append(holder)
+  }
+
+  private func remove(_ child: Subscription) {
+    lock.lock()
+    if !hasEnded { children.remove(child) }
+    lock.unlock()
+  }
+}
+
+/// An operator's hold on the subscription of one of its inputs.
+struct Child: Sendable {
+  let parent: Subscription
+  let subscription: Subscription
+
+  /// Ends the input, and takes it out of its parent in constant time.
+  func dispose() { parent.disposeChild(subscription) }
+}

@@ -1,0 +1,85 @@
+import Observation
+
+/// A value that can be set, read and followed from any thread.
+///
+/// ```swift
+/// let count = MutableProperty(0)
+/// count.subscribe { print($0) }  // 0
+/// count.value = 1  // 1
+/// count.modify { $0 += 1 }  // 2
+/// ```
+///
+/// Subscriptions, links and derived properties do not keep it alive. When it is freed its
+/// subscribers are let go without an event, and what was derived from it keeps its last value.
+public final class MutableProperty<Value: Sendable>: PropertyProtocol {
+  let storage: any Storage<Value>
+  /// The storage, unless this is a field. It saves going through the protocol.
+  private let variable: Variable<Value>?
+  /// For a field, the property that it is a part of.
+  private let whole: (any Sendable)?
+
+  /// Makes a property whose value is `initial`.
+  public init(_ initial: Value) {
+    let variable = Variable(initial)
+    (storage, self.variable, whole) = (variable, variable, nil)
+  }
+
+  private init(_ field: any Storage<Value>, of whole: any Sendable) {
+    (storage, variable, self.whole) = (field, nil, whole)
+  }
+
+  deinit { variable?.abandon() }
+
+  /// The current value. Reading it takes part in Observation.
+  ///
+  /// A new value reads back at once, even while its delivery is queued behind another.
+  /// `value += 1` is a read and then a write: between threads, use ``modify(_:)``.
+  public var value: Value {
+    get { if let variable { variable.read(of: nil) } else { storage.readOnly.value } }
+    set { if let variable { variable.set(newValue) } else { storage.set(newValue) } }
+  }
+
+  /// The current value, then each later one.
+  public var signal: Signal<Value, Never> { readOnly.signal }
+
+  /// The same value and changes, with no way to set them.
+  public var readOnly: Property<Value> { storage.readOnly }
+
+  /// Changes the value in place, in one atomic step, and then sends it.
+  ///
+  /// `change` runs under the property's lock, so keep it short and leave other properties alone.
+  /// To read, set or subscribe to this property inside it is a bug, and stops the program. If it
+  /// throws, the value is kept and sent as `change` left it.
+  ///
+  /// - Returns: What `change` returns.
+  @discardableResult
+  public func modify<Result, Thrown: Error>(
+    _ change: (inout Value) throws(Thrown) -> Result
+  ) throws(Thrown) -> Result {
+    var outcome: Swift.Result<Result, Thrown>?
+    storage.edit {
+      EditTag()
+    } change: { value in
+      do throws(Thrown) { outcome = .success(try change(&value)) } catch {
+        outcome = .failure(error)
+      }
+    }
+    return try outcome!.get()
+  }
+
+  /// A part of the value, to read, set, follow and link.
+  ///
+  /// ```swift
+  /// let name = form.field(\.name)
+  /// name.value = "Ada"  // One atomic edit of `form`.
+  /// ```
+  ///
+  /// If the part is `Equatable`, an edit that leaves it equal is no change of the field. A field
+  /// keeps this property alive. Its subscriptions and links last as long as this property does,
+  /// whether or not you keep the field.
+  public func field<Part: Sendable>(_ path: any WritableKeyPath<Value, Part> & Sendable)
+    -> MutableProperty<Part>
+  {
+    MutableProperty<Part>(Field(path, of: storage), of: self)
+  }
+}

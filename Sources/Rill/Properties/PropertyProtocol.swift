@@ -1,0 +1,53 @@
+import Observation
+
+/// A value that changes over time, and that can be read at any moment, from any thread.
+///
+/// A subscriber gets the current value before `subscribe` returns, then each later one, equal or
+/// not. A property never fails and never completes. Operators on it give a ``Signal``;
+/// ``derived(_:)`` and ``combined(with:_:)`` give a ``Property``.
+public protocol PropertyProtocol<Value>: AnyObject, SignalSource, Observable
+where Failure == Never {
+  /// The current value. Reading it takes part in Observation, so SwiftUI follows it.
+  var value: Value { get }
+
+  /// The same value and changes, with no way to set them.
+  var readOnly: Property<Value> { get }
+}
+
+extension PropertyProtocol {
+  /// A property whose value is always `transform` of this one's.
+  ///
+  /// It is current as soon as this one has been set, even inside a delivery. `transform` runs when
+  /// a result is needed, and readers and subscribers share that result, so it should have no side
+  /// effects. If it reads other properties, the result follows them too. A subscription goes
+  /// on whether or not you keep the derived property.
+  public func derived<U>(_ transform: @escaping @Sendable (Value) -> U) -> Property<U> {
+    Property(Formula(inputs: [readOnly.asInput]) { transform($0[0, as: Value.self]) })
+  }
+
+  /// A property whose value is always `transform` of this one's and `other`'s.
+  ///
+  /// It behaves as ``derived(_:)`` does. When both depend on one property, an edit of that is one
+  /// event here: `transform` never sees a new value beside an old one.
+  public func combined<Other, U>(
+    with other: some PropertyProtocol<Other>, _ transform: @escaping @Sendable (Value, Other) -> U
+  ) -> Property<U> {
+    Property(
+      Formula(inputs: [readOnly.asInput, other.readOnly.asInput]) {
+        transform($0[0, as: Value.self], $0[1, as: Other.self])
+      })
+  }
+
+  /// A property with the same value, for which an equal value is no change.
+  ///
+  /// No later closure runs for it, no subscriber hears, and Observation is not told.
+  public func distinct() -> Property<Value> where Value: Equatable { distinct(by: ==) }
+
+  /// A property for which a value that `isSame` as the one before is no change. It keeps the older.
+  public func distinct(by isSame: @escaping @Sendable (Value, Value) -> Bool) -> Property<Value> {
+    Property(Formula(inputs: [readOnly.asInput], isSame: isSame) { $0[0, as: Value.self] })
+  }
+
+  /// The later values, without the current one.
+  public var changes: Signal<Value, Never> { skip(1) }
+}

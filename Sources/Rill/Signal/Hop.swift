@@ -1,0 +1,123 @@
+extension Sink {
+  /// A sink that passes its events to this one on `scheduler`.
+  func hopping(to scheduler: some Scheduler) -> Sink { hop(on: scheduler).makeInput() }
+
+  /// A sink that passes its events to this one on the main actor: at once, if they are there
+  /// already and nothing is queued.
+  func hoppingToMain() -> Sink {
+    let hop = hop(on: .main)
+    return hop.makeInput { CurrentThread.isOnMainQueue && hop.isIdle }
+  }
+
+  /// A sink that passes its events to this one on `actor`.
+  func hopping(to actor: any Actor) -> Sink {
+    if actor === MainActor.shared { return hoppingToMain() }
+    // A drain handles many senders' events, so it has the task-locals of none.
+    let context = TaskContext(priority: Task.currentPriority)
+    // Weak, or a subscription in the actor's own `Lifetime` would keep it alive. A handler that
+    // can touch the actor holds it; once the actor is gone, the others may run anywhere.
+    let hop = Hop(to: self, slice: .realTime(), isMain: false) { [weak actor] hop in
+      spawn(in: context) { [actor] in await hop.drainAll(on: actor) }
+    }
+    return hop.makeInput { [id = ObjectIdentifier(actor)] in
+      KnownActor.current.map(ObjectIdentifier.init) == id && hop.isIdle
+    }
+  }
+
+  private func hop(on scheduler: some Scheduler) -> Hop<Value, Failure> {
+    Hop(to: self, slice: TimeSlice { scheduler.now }, isMain: scheduler.isMainQueue) {
+      $0.scheduleDrain(on: scheduler)
+    }
+  }
+}
+
+/// A mailbox whose consumer is a sink, on a scheduler or an actor.
+private final class Hop<Value: Sendable, Failure: Error>: Mailbox<Value>, @unchecked Sendable {
+  private let output: Sink<Value, Failure>
+  private let isMain: Bool
+  private let requestDrain: (Hop) -> Void
+  /// Safe: it belongs to the one drain that is active.
+  @exclusivity(unchecked) private var slice: TimeSlice
+
+  /// `requestDrain` has `drain()` called at the destination, again and again while it returns true.
+  init(
+    to output: Sink<Value, Failure>, slice: TimeSlice, isMain: Bool,
+    requestDrain: @escaping (Hop) -> Void
+  ) {
+    (self.output, self.slice, self.isMain) = (output, slice, isMain)
+    self.requestDrain = requestDrain
+    let queue = PausingQueue<Value>(waitingFor: .consumer, downstream: output.subscription.valve)
+    super.init(queue, isConsumerIdle: true)
+  }
+
+  /// The sink for the source. Events skip the queue when `maySkipQueue` says so.
+  @inline(__always) func makeInput(maySkipQueue: @escaping () -> Bool = { false }) -> Sink<
+    Value, Failure
+  > {
+    let input = output.subscription.makeChild(valve: valve)
+    return Sink(input.subscription) { [self] value in
+      guard maySkipQueue() else { return push(value) }
+      if isMain { output.send(value) } else { KnownActor.assume(nil) { output.send(value) } }
+    } onEnd: { [self] failure in
+      input.dispose()
+      if maySkipQueue() { output.finish(failure) } else { pushEnding(failure) }
+    }
+  }
+
+  override func wakeConsumer() { requestDrain(self) }
+
+  /// Were a source that the drain has resumed to queue, it could keep the drain from ever
+  /// delivering what it had sent.
+  override func takeFromResumedSource(_ value: Value) {
+    output.send(value)
+    if slice.spend() { valve.close(for: .timeSlice) }
+  }
+
+  func scheduleDrain(on scheduler: some Scheduler) {
+    output.subscription.schedule(on: scheduler) { [self] in
+      if drain() { scheduleDrain(on: scheduler) }
+    }
+  }
+
+  func drainAll(on actor: isolated (any Actor)?) async {
+    while drain() { await yieldTurn() }
+  }
+
+  /// Delivers for a while. Returns true if it stopped to let others run, and must be called again.
+  private func drain() -> Bool {
+    slice.renew()
+    while !output.hasEnded {
+      if slice.isSpent { return true }
+      if hasValue {
+        output.send(takeValue())
+        slice.spend()
+        continue
+      }
+      switch refill() {
+      case .values: break
+      case .nothing: return false
+      case .ending(let error):
+        output.stage.finish(error)
+        return false
+      case .pausedSource:
+        resumeSource {
+          if isMain { Interrupter.watch(closing: valve, after: 2, valve.wake) } else { valve.wake() }
+        }
+        endTimeSlice()
+        slice.check()
+      }
+    }
+    return false
+  }
+}
+
+/// The actor that this thread is known to be on, where handlers of that actor must not be late.
+///
+/// Swift cannot be asked, so only code that has just been isolated to the actor can say.
+enum KnownActor {
+  private static let scope = ThreadScoped<AnyObject>()
+
+  fileprivate static var current: AnyObject? { scope.current }
+
+  static func assume(_ actor: (any Actor)?, _ body: () -> Void) { scope.withValue(actor, body) }
+}

@@ -1,0 +1,29 @@
+/// A hot signal: it passes what it is sent to those who are subscribed at that moment.
+///
+/// ```text
+/// sent     -a--b--c-|
+/// joins       ^
+/// gets     ----b--c-|
+/// ```
+public final class Subject<Value: Sendable, Failure: Error>: SubjectProtocol, Feedable {
+  private let broadcaster = Broadcaster(of: Value.self)
+
+  /// Makes a subject with no subscribers.
+  public init() {}
+
+  deinit { broadcaster.abandon() }
+
+  /// The subject's events. Holding this, or subscribing to it, does not keep the subject alive.
+  public var signal: Signal<Value, Failure> { Signal(raw: RawSignal(broadcaster)) }
+
+  /// Sends `value` to the subscribers, in the order in which they subscribed.
+  public func send(_ value: Value) { broadcaster.send(value) }
+
+  /// Ends the subject with an error, for present and later subscribers.
+  public func fail(_ error: Failure) { broadcaster.finish(error) }
+
+  /// Completes the subject, for present and later subscribers.
+  public func complete() { broadcaster.finish(nil) }
+
+  func makeFeed() -> Subscription { broadcaster.makeFeed() }
+}

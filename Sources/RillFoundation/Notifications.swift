@@ -35,9 +35,9 @@ extension NotificationCenter {
   }
 }
 
-/// Safe: the object is only compared.
+/// Safe: the object is only compared, and the reference to it is never assigned again.
 private struct WeakReference: @unchecked Sendable {
-  weak let object: AnyObject?
+  weak var object: AnyObject?
 
   init(_ object: AnyObject) { self.object = object }
 

@@ -7,7 +7,7 @@
   // gives no sign of when that is over. Disposal may come at any time, so requests go without one.
   extension URLSession {
     private struct Twin {
-      weak let original: URLSession?
+      weak var original: URLSession?
       let session: URLSession
     }
 

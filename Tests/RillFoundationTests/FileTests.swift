@@ -102,6 +102,49 @@ import Testing
     }
   }
 
+  @Test(arguments: [("", []), ("a\nb", ["a", "b"])])
+  func aNamedPipeEndsWhenItsWriterCloses(text: String, expected: [String]) async throws {
+    let path = folder.appending(path: "pipe").path
+    try #require(mkfifo(path, 0o600) == 0)
+    let lines = Signal.lines(of: URL(filePath: path)).record()
+    let writer = await offPool { open(path, O_WRONLY | O_CLOEXEC) }
+    try #require(write(writer, text, text.utf8.count) == text.utf8.count)
+    close(writer)
+    #expect(await lines.waitForEnd().last == .completed && lines.values == expected)
+  }
+
+  @Test func aHandleOfADirectoryIsAnError() async {
+    let handle = FileHandle(fileDescriptor: open(folder.path, O_RDONLY), closeOnDealloc: true)
+    await #expect(throws: ReadError(.system(.EISDIR))) {
+      try await Signal.lines(of: handle).lastValue()
+    }
+  }
+
+  /// In a process of its own, since it uses up the descriptors that other tests would get.
+  @Test func aPipeIsWatchedHoweverHighItsDescriptor() async {
+    await #expect(processExitsWith: .success) {
+      #if canImport(Glibc)
+        let openFiles = Int32(RLIMIT_NOFILE.rawValue)
+      #else
+        let openFiles = RLIMIT_NOFILE
+      #endif
+      var limit = rlimit()
+      try #require(getrlimit(openFiles, &limit) == 0)
+      limit.rlim_cur = max(limit.rlim_cur, 2048)
+      try #require(setrlimit(openFiles, &limit) == 0)
+      for _ in 0..<1100 { try #require(dup(STDERR_FILENO) >= 0) }
+      let (silent, busy) = (Pipe(), Pipe())
+      let waiting = Signal.lines(of: silent.fileHandleForReading).record()
+      let lines = Signal.lines(of: busy.fileHandleForReading).record()
+      for number in 1...20 {
+        try busy.fileHandleForWriting.write(contentsOf: Data("\(number)\n".utf8))
+        try #require(await lines.waitForValues(number).last == "\(number)")
+      }
+      try silent.fileHandleForWriting.close()
+      try #require(await waiting.waitForEnd() == [.completed])
+    }
+  }
+
   #if os(Linux)
     @Test func aNamedPipeWaitsForItsWriterAndDisposalClosesIt() async throws {
       let path = folder.appending(path: "pipe").path
@@ -120,11 +163,11 @@ import Testing
       }
       #expect(events == POLLERR)
     }
-
-    private func offPool<Value: Sendable>(_ work: @escaping @Sendable () -> Value) async -> Value {
-      await withCheckedContinuation { continuation in
-        Thread.detachNewThread { continuation.resume(returning: work()) }
-      }
-    }
   #endif
+
+  private func offPool<Value: Sendable>(_ work: @escaping @Sendable () -> Value) async -> Value {
+    await withCheckedContinuation { continuation in
+      Thread.detachNewThread { continuation.resume(returning: work()) }
+    }
+  }
 }

@@ -6,14 +6,14 @@ import Rill
 /// It reads on a queue of its own, and only when the read will not wait. While it is paused, or a
 /// pipe is silent, it holds no thread.
 final class FileReader: @unchecked Sendable {  // Safe: only `queue` touches the vars.
-  private let queue = DispatchQueue(label: "Rill.FileReader")
+  private let queue = DispatchQueue(label: "Rill.FileReader", autoreleaseFrequency: .workItem)
   private let subscriber: Subscriber<Data, ReadError>
   private let path: String?
   private let chunkSize: Int
   private var descriptor: Int32?
   private var buffer: [UInt8] = []
-  /// Watches a silent pipe. The descriptor must stay open until this has run its action.
-  private var watch: ReadWatch?
+  /// While this is true, the descriptor must stay open.
+  private var isWatched = false
 
   init(_ subscriber: Subscriber<Data, ReadError>, path: String?, chunkSize: Int) {
     self.subscriber = subscriber
@@ -40,6 +40,7 @@ final class FileReader: @unchecked Sendable {  // Safe: only `queue` touches the
       subscriber.onDispose { self.queue.async { self.stop() } }
       // The writing end of a pipe would never become readable, and so never report its error.
       guard fcntl(descriptor, F_GETFL) & O_ACCMODE != O_WRONLY else { return fail(.EBADF) }
+      guard !Self.isDirectory(descriptor) else { return fail(.EISDIR) }
       buffer = [UInt8](repeating: 0, count: chunkSize)
       readWhenPossible()
     }
@@ -48,10 +49,8 @@ final class FileReader: @unchecked Sendable {  // Safe: only `queue` touches the
   private func readWhenPossible() {
     guard let descriptor, !subscriber.isDisposed else { return stop() }
     if subscriber.isPaused { return subscriber.whenReady { self.goOn() } }
-    var request = pollfd(fd: descriptor, events: Int16(POLLIN), revents: 0)
-    // Safe: `poll` is given one entry, and keeps no pointer.
-    let isReady = poll(&request, 1, 0) > 0 && request.revents & Int16(POLLNVAL) == 0
-    if isReady { readChunk(from: descriptor) } else { awaitBytes(from: descriptor) }
+    guard Readiness.isReadable(descriptor) else { return awaitBytes(from: descriptor) }
+    readChunk(from: descriptor)
   }
 
   private func readChunk(from descriptor: Int32) {
@@ -69,9 +68,12 @@ final class FileReader: @unchecked Sendable {  // Safe: only `queue` touches the
   }
 
   private func awaitBytes(from descriptor: Int32) {
-    watch = ReadWatch(descriptor, on: queue) {
-      self.watch = nil
-      if self.subscriber.isDisposed { self.stop() } else { self.readChunk(from: descriptor) }
+    isWatched = true
+    PipeWatcher.shared.watch(descriptor) {
+      self.queue.async {
+        self.isWatched = false
+        self.readWhenPossible()
+      }
     }
   }
 
@@ -83,8 +85,16 @@ final class FileReader: @unchecked Sendable {  // Safe: only `queue` touches the
   }
 
   private func stop() {
-    if let watch { return watch.cancel() }
+    if isWatched, let descriptor { return PipeWatcher.shared.cancel(descriptor) }
     if let descriptor = descriptor.take() { close(descriptor) }
+  }
+
+  /// Not every system calls a directory readable, and waiting for one would never end.
+  private static func isDirectory(_ descriptor: Int32) -> Bool {
+    // Not `fstat`, for which Apple asks every app to declare a reason.
+    let directory = openat(descriptor, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC)
+    if directory >= 0 { close(directory) }
+    return directory >= 0
   }
 
   /// Makes a system call, again if a signal interrupts it.

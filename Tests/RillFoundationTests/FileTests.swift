@@ -49,6 +49,48 @@ import Testing
     #expect(Signal.lines(of: relative).record().error == ReadError(.notAFileURL, path: "notes.txt"))
   }
 
+  @Test func aBadByteNeedNotEndALog() async throws {
+    let url = try file("caf".utf8 + [0xE9] + "\nnext".utf8)
+    let expected = ["caf\u{FFFD}", "next"]
+    #expect(try await Signal.lines(of: url, invalidUTF8: .replace).allValues() == expected)
+    let handle = try FileHandle(forReadingFrom: url)
+    #expect(try await Signal.lines(of: handle, invalidUTF8: .replace).allValues() == expected)
+  }
+
+  @Test func jsonLinesAreReadAsPeopleSaveThem() async throws {
+    let url = try file("\u{FEFF}{\"id\":1}\r\n\r\n  \n{\"id\":2}\n\n".utf8)
+    let expected = [Entry(id: 1), Entry(id: 2)]
+    #expect(try await Signal.jsonLines(Entry.self, of: url).allValues() == expected)
+    let handle = try FileHandle(forReadingFrom: url)
+    #expect(try await Signal.jsonLines(Entry.self, of: handle).allValues() == expected)
+  }
+
+  @Test func aBadJSONLineIsNamedOrSkipped() async throws {
+    let url = try file("{\"id\":1}\n\n{\"di\":2}\n".utf8 + [0xE9, 0x0A] + "{\"id\":5}".utf8)
+    let messages = [
+      "\(url.path): line 3: the key \"id\" is missing",
+      "\(url.path): line 4: not valid UTF-8; convert the text to UTF-8",
+    ]
+    let stopped = Signal.jsonLines(Entry.self, of: url).record()
+    await stopped.waitForEnd()
+    #expect(stopped.values == [Entry(id: 1)])
+    #expect((stopped.error as? BadLine)?.description == messages[0])
+
+    let skipped = Locked<[BadLine]>([])
+    let rest = Signal.jsonLines(
+      Entry.self, of: url, skippingBadLines: { line in skipped.withLock { $0.append(line) } })
+    #expect(try await rest.allValues() == [Entry(id: 1), Entry(id: 5)])
+    #expect(skipped.withLock { $0.map(\.line) } == [3, 4])
+    #expect(skipped.withLock { $0.map(\.localizedDescription) } == messages)
+  }
+
+  @Test func aMissingFileIsNotABadLine() async {
+    let url = folder.appending(path: "missing")
+    await #expect(throws: ReadError(.system(.ENOENT), path: url.path)) {
+      try await Signal.jsonLines(Entry.self, of: url, skippingBadLines: { _ in }).lastValue()
+    }
+  }
+
   @Test func theWritingEndOfAPipeIsAnError() async {
     let pipe = Pipe()
     await #expect(throws: ReadError(.system(.EBADF))) {

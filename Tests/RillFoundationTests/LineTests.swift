@@ -5,19 +5,17 @@ import RillTesting
 import Testing
 
 @Suite struct LineTests {
-  /// Checks the result for every way to cut `bytes` in three, and for one byte at a time.
+  /// Checks the result however `bytes` are cut into chunks.
   private func check(
-    _ bytes: some Sequence<UInt8>, limit: Int = 100, gives lines: [String],
+    _ bytes: some Sequence<UInt8>, limit: Int = 100, invalidUTF8: InvalidUTF8? = nil,
+    gives lines: [String],
     then error: ReadError? = nil,
     sourceLocation: SourceLocation = #_sourceLocation
   ) {
-    let data = Data(bytes)
-    var cuts = [data.map { Data([$0]) }]
-    for first in 0...data.count {
-      cuts += (first...data.count).map { [data[..<first], data[first..<$0], data[$0...]] }
-    }
-    let wrong = cuts.first { chunks in
-      let recorder = Signal.from(chunks).lines(maxLineLength: limit).record()
+    let wrong = everyCutting(of: bytes).first { chunks in
+      let source = Signal.from(chunks)
+      let signal = invalidUTF8.map { source.lines(maxLineLength: limit, invalidUTF8: $0) }
+      let recorder = (signal ?? source.lines(maxLineLength: limit)).record()
       return recorder.values != lines || recorder.error as? ReadError != error
         || recorder.isCompleted != (error == nil)
     }
@@ -37,6 +35,21 @@ import Testing
   func invalidUTF8NamesTheLine(bytes: [UInt8]) {
     check("a\r\n\n".utf8 + bytes, gives: ["a", ""], then: ReadError(.invalidUTF8, line: 3))
     check(bytes, gives: [], then: ReadError(.invalidUTF8, line: 1))
+  }
+
+  @Test func invalidUTF8CanBeReplaced() {
+    let bytes = [0xEF, 0xBB, 10] + "é😀".utf8 + [0xE9, 13, 10, 0xF0, 0x9F]
+    check(bytes, invalidUTF8: .replace, gives: ["\u{FFFD}", "é😀\u{FFFD}", "\u{FFFD}"])
+    check(bytes, invalidUTF8: .fail, gives: [], then: ReadError(.invalidUTF8, line: 1))
+  }
+
+  @Test func replacingExcusesNoOtherFault() {
+    let tooLong = ReadError(.lineTooLong(limit: 2), line: 2)
+    let replaced = ["\u{FFFD}\u{FFFD}"]
+    check(
+      [0x80, 0x80, 10, 1, 2, 3], limit: 2, invalidUTF8: .replace, gives: replaced, then: tooLong)
+    let utf16 = ReadError(.unsupportedEncoding("UTF-16"), line: 1)
+    check([0xFF, 0xFE, 97, 0], invalidUTF8: .replace, gives: [], then: utf16)
   }
 
   @Test func theLimitCountsNeitherTheMarkNorTheEnding() {
@@ -69,7 +82,11 @@ import Testing
     let file = await #expect(processExitsWith: .failure, observing: [\.standardErrorContent]) {
       _ = Signal.chunks(of: URL(filePath: "unread"), size: 0)
     }
+    let json = await #expect(processExitsWith: .failure, observing: [\.standardErrorContent]) {
+      _ = Signal.just(Data()).jsonLines(Int.self, maxLineLength: 0)
+    }
     for (result, message) in [
+      (json, "jsonLines: maxLineLength"),
       (lines, "lines: maxLineLength"), (chunks, "chunks: size"), (file, "chunks: size"),
     ] {
       let output = String(decoding: result?.standardErrorContent ?? [], as: UTF8.self)

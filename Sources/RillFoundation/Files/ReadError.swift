@@ -34,13 +34,18 @@ public struct ReadError: Error, Hashable {
 extension ReadError: LocalizedError, CustomStringConvertible {
   /// The place and the cause, such as "app.log: line 3: not valid UTF-8".
   public var description: String {
-    [path, line.map { "line \($0)" }, cause].compactMap { $0 }.joined(separator: ": ")
+    Self.describe(cause, path: path, line: line)
   }
 
   /// The same as ``description``.
   public var errorDescription: String? { description }
 
-  private var cause: String {
+  static func describe(_ cause: String, path: String?, line: Int?) -> String {
+    [path, line.map { "line \($0)" }, cause].compactMap { $0 }.joined(separator: ": ")
+  }
+
+  /// The description, without the place.
+  var cause: String {
     switch reason {
     // Safe: `strerror` returns a terminated string, which is copied at once.
     case .system(let code): String(cString: strerror(code.rawValue))

@@ -2,6 +2,9 @@ import Foundation
 
 /// Cuts UTF-8 into lines, wherever the chunks that it comes in happen to end.
 ///
+/// A bad line is emitted as a failure, and splitting can go on after it. What is thrown is a fault
+/// of the whole text.
+///
 /// The buffer pointers are safe: each is used only inside the `withUnsafeBytes` that made it.
 struct LineSplitter {
   private static let lineFeed = UInt8(ascii: "\n")
@@ -15,19 +18,24 @@ struct LineSplitter {
   private static let marks = foreignMarks.map(\.bytes) + [utf8Mark]
 
   private let limit: Int
+  private let invalidUTF8: InvalidUTF8
   private let path: String?
   /// The first bytes, for as long as they may turn out to be a byte-order mark.
   private var opening: [UInt8]? = []
   /// The beginning of a line that the last chunk did not finish. Never longer than `limit`.
   private var partial: [UInt8] = []
+  /// Whether the rest of a line that is too long is still to come.
+  private var isSkippingLine = false
   private var followsCarriageReturn = false
   private var lineNumber = 1
 
-  /// Takes each line, and returns whether it wants another.
-  typealias Emit = (String) -> Bool
+  typealias Line = Result<String, ReadError>
+  /// Takes each line and its number, and returns whether it wants another.
+  typealias Emit = (Line, _ number: Int) -> Bool
 
-  init(limit: Int, path: String?) {
+  init(limit: Int, invalidUTF8: InvalidUTF8, path: String?) {
     self.limit = limit
+    self.invalidUTF8 = invalidUTF8
     self.path = path
   }
 
@@ -40,13 +48,13 @@ struct LineSplitter {
         try endOpening(emit: emit)
       }
     }
-    try split(rest, emit: emit)
+    split(rest, emit: emit)
   }
 
   /// Emits a last line that has no line ending.
   mutating func finish(emit: Emit) throws(ReadError) {
     try endOpening(emit: emit)
-    if !partial.isEmpty { _ = emit(try takeLine(endingWith: .init(start: nil, count: 0))) }
+    if !partial.isEmpty { _ = emit(takeLine(endingWith: .init(start: nil, count: 0)), lineNumber) }
   }
 
   private mutating func endOpening(emit: Emit) throws(ReadError) {
@@ -54,18 +62,14 @@ struct LineSplitter {
     if let mark = Self.foreignMarks.first(where: { bytes.starts(with: $0.bytes) }) {
       throw error(.unsupportedEncoding(mark.encoding))
     }
-    try split(Data(bytes), emit: emit)
+    split(Data(bytes), emit: emit)
   }
 
-  private mutating func split(_ chunk: Data, emit: Emit) throws(ReadError) {
-    let failure = chunk.withUnsafeBytes { bytes -> ReadError? in
-      do throws(ReadError) { try split(bytes: bytes, emit: emit) } catch { return error }
-      return nil
-    }
-    if let failure { throw failure }
+  private mutating func split(_ chunk: Data, emit: Emit) {
+    chunk.withUnsafeBytes { split(bytes: $0, emit: emit) }
   }
 
-  private mutating func split(bytes: UnsafeRawBufferPointer, emit: Emit) throws(ReadError) {
+  private mutating func split(bytes: UnsafeRawBufferPointer, emit: Emit) {
     var start = 0
     // Each is searched for again only once it has been passed, so a chunk is scanned twice in all.
     var (nextFeed, nextReturn) = (-1, -1)
@@ -78,28 +82,38 @@ struct LineSplitter {
       if nextReturn < start { nextReturn = bytes.offset(of: Self.carriageReturn, from: start) }
       let end = min(nextFeed, nextReturn)
       let piece = UnsafeRawBufferPointer(rebasing: bytes[start..<end])
-      guard piece.count <= limit - partial.count else { throw error(.lineTooLong(limit: limit)) }
-      guard end < bytes.count else { return partial.append(contentsOf: piece) }
-      guard emit(try takeLine(endingWith: piece)) else { return }
+      if !isSkippingLine && piece.count > limit - partial.count {
+        // Said at once, since the line may never end.
+        isSkippingLine = true
+        partial.removeAll()
+        guard emit(.failure(error(.lineTooLong(limit: limit))), lineNumber) else { return }
+      }
+      guard end < bytes.count else {
+        if !isSkippingLine { partial.append(contentsOf: piece) }
+        return
+      }
+      guard exchange(&isSkippingLine, with: false) || emit(takeLine(endingWith: piece), lineNumber)
+      else { return }
+      // A 32-bit `Int` can run out, and that must not stop a long-lived stream.
+      if lineNumber < .max { lineNumber += 1 }
       followsCarriageReturn = end == nextReturn
       start = end + 1
     }
   }
 
-  private mutating func takeLine(endingWith piece: UnsafeRawBufferPointer) throws(ReadError)
-    -> String
-  {
-    let line: String?
-    if partial.isEmpty {
-      line = piece.withMemoryRebound(to: UInt8.self) { String(validating: $0, as: UTF8.self) }
-    } else {
-      partial.append(contentsOf: piece)
-      line = String(validating: partial, as: UTF8.self)
-      partial.removeAll()
+  private mutating func takeLine(endingWith piece: UnsafeRawBufferPointer) -> Line {
+    guard !partial.isEmpty else { return piece.withMemoryRebound(to: UInt8.self, decode) }
+    partial.append(contentsOf: piece)
+    defer { partial.removeAll() }
+    return partial.withUnsafeBufferPointer(decode)
+  }
+
+  private func decode(_ bytes: UnsafeBufferPointer<UInt8>) -> Line {
+    switch invalidUTF8 {
+    case .replace: .success(String(decoding: bytes, as: UTF8.self))
+    case .fail:
+      String(validating: bytes, as: UTF8.self).map(Line.success) ?? .failure(error(.invalidUTF8))
     }
-    guard let line else { throw error(.invalidUTF8) }
-    lineNumber += 1
-    return line
   }
 
   private func error(_ reason: ReadError.Reason) -> ReadError {

@@ -10,10 +10,10 @@ import Testing
 ///
 /// The pointers are safe: each is to a local value, for the length of one system call.
 final class LoopbackServer: Sendable {
-  /// One request, whose connection is closed when the handler returns.
+  /// A connection whose first request has come. It is closed when the handler returns.
   struct Exchange {
     fileprivate let socket: Int32
-    /// How many requests came before this one.
+    /// How many connections came before this one.
     let index: Int
 
     func write(_ text: String) {
@@ -27,10 +27,27 @@ final class LoopbackServer: Sendable {
           + "Content-Type: application/json\r\nConnection: close\r\n\(headers)\r\n\(body)")
     }
 
+    /// Gives this answer to the first request and to each later one, until the client hangs up.
+    func keepAnswering(_ body: String) {
+      repeat {
+        write("HTTP/1.1 200 Test\r\nContent-Length: \(body.utf8.count)\r\n\r\n\(body)")
+      } while awaitRequest()
+    }
+
     /// Whether the client hangs up within a minute.
     func awaitHangUp() -> Bool { isReadable(socket, within: 60_000) && nextByte() == nil }
 
-    fileprivate func nextByte() -> UInt8? {
+    /// False if the client hangs up instead.
+    @discardableResult fileprivate func awaitRequest() -> Bool {
+      var head: [UInt8] = []
+      while head.suffix(4) != [13, 10, 13, 10] {
+        guard let byte = nextByte() else { return false }
+        head.append(byte)
+      }
+      return true
+    }
+
+    private func nextByte() -> UInt8? {
       var byte: UInt8 = 0
       return recv(socket, &byte, 1, 0) == 1 ? byte : nil
     }
@@ -86,8 +103,7 @@ final class LoopbackServer: Sendable {
   deinit { state.withLock { $0.isOpen = false } }
 
   private static func serve(_ exchange: Exchange, _ handler: (Exchange) -> Void) {
-    var head: [UInt8] = []
-    while head.suffix(4) != [13, 10, 13, 10], let byte = exchange.nextByte() { head.append(byte) }
+    exchange.awaitRequest()
     handler(exchange)
     close(exchange.socket)
   }

@@ -47,6 +47,44 @@ import Testing
     #expect(bodies == ["reply 0", "reply 1", "reply 2", "reply 2"] && server.requests == 3)
   }
 
+  @Test(arguments: Style.allCases) func aConnectionIsUsedAgain(style: Style) async throws {
+    let server = try LoopbackServer { $0.keepAnswering("connection \($0.index)") }
+    for _ in 0..<20 { #expect(await style.outcome(from: server) == "connection 0") }
+  }
+
+  #if canImport(FoundationNetworking)
+    @Test(arguments: [false, true]) func aBlockedHandlerHoldsUpNoOtherStream(atTheEnd: Bool)
+      async throws
+    {
+      let server = try LoopbackServer { $0.keepAnswering("whole") }
+      let (isBlocked, release) = (Subject<Void, Never>(), DispatchSemaphore(value: 0))
+      let blocking = isBlocked.record()
+      let chunks = server.session.chunks(for: server.url)
+      let blocked = (atTheEnd ? chunks.takeLast(1) : chunks.take(1)).map { _ in
+        isBlocked.send()
+        return release.wait(timeout: .now() + 60) == .success
+      }.record()
+      await blocking.waitForValues(1)
+      #expect(await Style.streamed.outcome(from: server) == "whole")
+      release.signal()
+      #expect(await blocked.waitForValues(1) == [true])
+    }
+
+    @Test func theSessionsDelegateIsAskedAboutTheRedirectsOfAStream() async throws {
+      final class Refuser: NSObject, URLSessionTaskDelegate, Sendable {
+        func urlSession(
+          _: URLSession, task _: URLSessionTask, willPerformHTTPRedirection _: HTTPURLResponse,
+          newRequest _: URLRequest, completionHandler: @escaping @Sendable (URLRequest?) -> Void
+        ) { completionHandler(nil) }
+      }
+      let server = try LoopbackServer { $0.answer(302, "moved", headers: "Location: /new\r\n") }
+      let session = URLSession(
+        configuration: server.session.configuration, delegate: Refuser(), delegateQueue: nil)
+      let body = try await session.chunks(for: server.url, accepting: 302..<303).lastValue()
+      #expect(body == Data("moved".utf8) && server.requests == 1)
+    }
+  #endif
+
   @Test(arguments: Style.allCases) func disposalClosesTheConnection(style: Style) async throws {
     let steps = Subject<Bool, Never>()
     let seen = steps.record()

@@ -26,6 +26,13 @@ final class StreamedRequest: NSObject, URLSessionDataDelegate, Sendable {
     self.onResponse = Locked(onResponse)
   }
 
+  func start(_ request: URLRequest) {
+    let carrier = borrowCarrier()
+    let task = carrier.dataTask(with: request)
+    task.delegate = self
+    task.resume(for: subscriber, in: carrier)
+  }
+
   func urlSession(_: URLSession, dataTask task: URLSessionDataTask, didReceive data: Data) {
     guard !subscriber.isDisposed else { return }
     guard rejection(of: task) == nil else {
@@ -39,10 +46,6 @@ final class StreamedRequest: NSObject, URLSessionDataDelegate, Sendable {
     announceResponse(of: task)
     subscriber.send(data)
     pauseIfAsked(task)
-  }
-
-  func urlSession(_: URLSession, task: URLSessionTask, didCompleteWithError error: (any Error)?) {
-    finish(task, error: error)
   }
 
   private func finish(_ task: URLSessionTask, error: (any Error)?) {
@@ -67,12 +70,17 @@ final class StreamedRequest: NSObject, URLSessionDataDelegate, Sendable {
 
 #if canImport(FoundationNetworking)
   extension StreamedRequest {
-    /// This Foundation ignores a task's own delegate, so each request needs a session of its own.
-    func start(_ request: URLRequest) {
-      let own = URLSession(
-        configuration: session.uncachedConfiguration, delegate: self, delegateQueue: nil)
-      own.dataTask(with: request).resume(for: subscriber, in: own)
-      own.finishTasksAndInvalidate()
+    fileprivate func borrowCarrier() -> URLSession {
+      StandInSessions.of(session).borrowForStreaming()
+    }
+
+    func urlSession(
+      _ carrier: URLSession, task: URLSessionTask, didCompleteWithError error: (any Error)?
+    ) {
+      // First, so that a request which the ending causes gets this connection. The ending then has
+      // to leave the carrier's queue, where its handlers would hold up the next stream.
+      StandInSessions.of(session).giveBack(carrier)
+      DispatchQueue.global().async { self.finish(task, error: error) }
     }
 
     /// Here `suspend` drops the connection, and `resume` makes the request again from its first byte.
@@ -102,10 +110,10 @@ final class StreamedRequest: NSObject, URLSessionDataDelegate, Sendable {
   }
 #else
   extension StreamedRequest {
-    func start(_ request: URLRequest) {
-      let task = session.dataTask(with: request)
-      task.delegate = self
-      task.resume(for: subscriber, in: session)
+    fileprivate func borrowCarrier() -> URLSession { session }
+
+    func urlSession(_: URLSession, task: URLSessionTask, didCompleteWithError error: (any Error)?) {
+      finish(task, error: error)
     }
 
     fileprivate func pauseIfAsked(_ task: URLSessionTask) {

@@ -70,6 +70,14 @@ extension URLSession {
   ) -> Signal<Data, RequestError> {
     chunks(for: URLRequest(url: url), accepting: statuses, onResponse: onResponse)
   }
+
+  /// This session, or one like it in which a task can be cancelled at any time.
+  private var safeToCancel: URLSession {
+    #if canImport(FoundationNetworking)
+      if configuration.urlCache != nil { return StandInSessions.of(self).twin(of: self) }
+    #endif
+    return self
+  }
 }
 
 extension URLSessionTask {

@@ -55,7 +55,7 @@ final class LoopbackServer: Sendable {
 
   let url: URL
   /// A session that talks to the server directly, whatever proxies the system has.
-  let session: URLSession
+  let session = makeSession()
   private let state = Locked((requests: 0, isOpen: true))
 
   var requests: Int { state.withLock { $0.requests } }
@@ -78,9 +78,6 @@ final class LoopbackServer: Sendable {
     }
     try #require(isBound && (handler == nil || listen(listener, 64) == 0))
     url = try #require(URL(string: "http://127.0.0.1:\(UInt16(bigEndian: address.sin_port))/"))
-    let configuration = URLSessionConfiguration.ephemeral
-    configuration.connectionProxyDictionary = [:]
-    session = URLSession(configuration: configuration)
 
     Thread.detachNewThread { [state] in
       while state.withLock({ $0.isOpen }) {
@@ -101,6 +98,15 @@ final class LoopbackServer: Sendable {
   }
 
   deinit { state.withLock { $0.isOpen = false } }
+
+  static func makeSession(hasCache: Bool = true, delegate: (any URLSessionDelegate)? = nil)
+    -> URLSession
+  {
+    let configuration = URLSessionConfiguration.ephemeral
+    configuration.connectionProxyDictionary = [:]
+    if !hasCache { configuration.urlCache = nil }
+    return URLSession(configuration: configuration, delegate: delegate, delegateQueue: nil)
+  }
 
   private static func serve(_ exchange: Exchange, _ handler: (Exchange) -> Void) {
     exchange.awaitRequest()

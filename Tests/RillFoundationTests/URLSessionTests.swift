@@ -53,6 +53,41 @@ import Testing
   }
 
   #if canImport(FoundationNetworking)
+    @Test func retryAfterInvalidationFails() async throws {
+      let arrivals = Subject<Void, Never>()
+      let arrived = arrivals.record()
+      let server = try LoopbackServer { exchange in
+        arrivals.send()
+        _ = exchange.awaitHangUp()
+      }
+      let session = LoopbackServer.makeSession(hasCache: false)
+      let replies = session.signal(for: server.url).retry(3).record()
+      await arrived.waitForValues(1)
+      // On the delegate queue, since this Foundation traps if a task ends while it is cancelled.
+      session.delegateQueue.addOperation { session.invalidateAndCancel() }
+      await replies.waitForEnd()
+      #expect(replies.error?.description == "the session has been invalidated (URLError -999)")
+      #expect(server.requests == 1)
+    }
+
+    @Test(arguments: [false, true], [false, true])
+    func anInvalidSessionMakesNoRequest(hasCache: Bool, cancels: Bool) async throws {
+      let server = try LoopbackServer { $0.answer(200, "whole") }
+      let session = LoopbackServer.makeSession(hasCache: hasCache)
+      try #require((session.configuration.urlCache != nil) == hasCache)
+      let bodies = [session.signal(for: server.url).map(\.data), session.chunks(for: server.url)]
+      if cancels { session.invalidateAndCancel() } else { session.finishTasksAndInvalidate() }
+      // Invalidation is over when the session next answers.
+      await withCheckedContinuation { done in session.getAllTasks { _ in done.resume() } }
+      for body in bodies {
+        guard case .transport(let error)? = body.record().error else {
+          Issue.record("the request did not fail at once")
+          continue
+        }
+        #expect(error.code == .cancelled)
+      }
+    }
+
     @Test(arguments: [false, true]) func aBlockedHandlerHoldsUpNoOtherStream(atTheEnd: Bool)
       async throws
     {
@@ -78,8 +113,7 @@ import Testing
         ) { completionHandler(nil) }
       }
       let server = try LoopbackServer { $0.answer(302, "moved", headers: "Location: /new\r\n") }
-      let session = URLSession(
-        configuration: server.session.configuration, delegate: Refuser(), delegateQueue: nil)
+      let session = LoopbackServer.makeSession(delegate: Refuser())
       let body = try await session.chunks(for: server.url, accepting: 302..<303).lastValue()
       #expect(body == Data("moved".utf8) && server.requests == 1)
     }

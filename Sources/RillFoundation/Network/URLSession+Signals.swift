@@ -9,11 +9,12 @@ extension URLSession {
   /// Makes the request for each subscription, sends the whole reply, and completes.
   ///
   /// Disposal cancels the request. An HTTP status outside `statuses` is an error, so that `retry`
-  /// and `catch` see it.
+  /// and `catch` see it. Once the session is invalidated, a request fails with the code
+  /// `.cancelled`. On Apple platforms that can be known only of a session with a delegate.
   public func signal(for request: URLRequest, accepting statuses: Range<Int> = 200..<300)
     -> Signal<Reply, RequestError>
   {
-    Signal { subscriber in
+    requestSignal { subscriber in
       let deliver: @Sendable (Reply) -> Void = { reply in
         if let error = RequestError(rejecting: reply, accepted: statuses) {
           return subscriber.fail(error)
@@ -57,7 +58,7 @@ extension URLSession {
     for request: URLRequest, accepting statuses: Range<Int> = 200..<300,
     onResponse: @escaping @Sendable (URLResponse) -> Void = { _ in }
   ) -> Signal<Data, RequestError> {
-    Signal { subscriber in
+    requestSignal { subscriber in
       StreamedRequest(subscriber, accepting: statuses, in: self, onResponse: onResponse)
         .start(request)
     }
@@ -69,6 +70,16 @@ extension URLSession {
     onResponse: @escaping @Sendable (URLResponse) -> Void = { _ in }
   ) -> Signal<Data, RequestError> {
     chunks(for: URLRequest(url: url), accepting: statuses, onResponse: onResponse)
+  }
+
+  /// A signal that calls `start` for each subscription, unless the session is known to be invalid.
+  private func requestSignal<Value>(
+    _ start: @escaping @Sendable (Subscriber<Value, RequestError>) -> Void
+  ) -> Signal<Value, RequestError> {
+    let check = InvalidationCheck(of: self)
+    return Signal { subscriber in
+      if let failure = check.failure { subscriber.fail(failure) } else { start(subscriber) }
+    }
   }
 
   /// This session, or one like it in which a task can be cancelled at any time.

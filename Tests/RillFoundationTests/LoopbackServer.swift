@@ -16,9 +16,10 @@ final class LoopbackServer: Sendable {
     /// How many connections came before this one.
     let index: Int
 
-    func write(_ text: String) {
+    /// False if the client has hung up.
+    @discardableResult func write(_ text: String) -> Bool {
       let bytes = Array(text.utf8)
-      _ = send(socket, bytes, bytes.count, Int32(MSG_NOSIGNAL))
+      return send(socket, bytes, bytes.count, Int32(MSG_NOSIGNAL)) >= 0
     }
 
     func answer(_ status: Int = 200, _ body: String, length: Int? = nil, headers: String = "") {

@@ -215,6 +215,38 @@ import Testing
     #expect(count == 20_000 && server.requests == 1)
   }
 
+  @Test func aBufferLimitsADownloadWhoseMapIsSlow() async throws {
+    let serverIsDone = DispatchSemaphore(value: 0)
+    let server = try LoopbackServer { exchange in
+      let block = String(repeating: "x", count: 65_536)
+      exchange.answer(200, "", length: 1 << 30)
+      // The connection stays open after 64 MiB, so only the client can end the download.
+      if (0..<1024).allSatisfy({ _ in exchange.write(block) }) { _ = exchange.awaitHangUp() }
+      serverIsDone.signal()
+    }
+    let sizes = server.session.chunks(for: server.url)
+      .buffer(size: 10, whenFull: .fail(.transport(URLError(.dataLengthExceedsMaximum))))
+      .map { chunk in
+        serverIsDone.wait()
+        serverIsDone.signal()
+        return chunk.count
+      }.record()
+    await sizes.waitForEnd()
+    guard case .transport(let error)? = sizes.error else {
+      Issue.record("the download did not fail")
+      return
+    }
+    #expect(error.code == .dataLengthExceedsMaximum && sizes.values.count < 300)
+    #expect(server.requests == 1)
+  }
+
+  @Test func aBufferThatNeverFillsLosesNothing() async throws {
+    let body = (0..<20_000).map(String.init)
+    let server = try LoopbackServer { $0.answer(200, body.joined(separator: "\n")) }
+    let chunks = server.session.chunks(for: server.url).buffer(size: 1000, whenFull: .dropNewest)
+    #expect(try await chunks.lines().allValues() == body && server.requests == 1)
+  }
+
   @Test func aReplyIsDecoded() async throws {
     let server = try LoopbackServer { $0.answer(200, "[1, 2]") }
     let reply = server.session.signal(for: server.url)

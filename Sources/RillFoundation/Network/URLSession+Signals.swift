@@ -47,7 +47,8 @@ extension URLSession {
   /// Makes the request for each subscription, and sends the body in chunks as it comes.
   ///
   /// Disposal cancels the request. On Apple platforms the transfer is suspended while downstream is
-  /// paused. Elsewhere Foundation cannot do that, so bound a fast download with `buffer`.
+  /// paused. Elsewhere Foundation cannot do that, so bound a fast download with a
+  /// `buffer(size:whenFull:)` directly after this.
   ///
   /// - Parameters:
   ///   - request: What to ask for.

@@ -2,7 +2,7 @@ import Foundation
 
 /// Cuts UTF-8 into lines, wherever the chunks that it comes in happen to end.
 ///
-/// A bad line is emitted as a failure, and splitting can go on after it. What is thrown is a fault
+/// A bad line is emitted like any other, and splitting can go on after it. What is thrown is a fault
 /// of the whole text.
 ///
 /// The buffer pointers are safe: each is used only inside the `withUnsafeBytes` that made it.
@@ -29,7 +29,19 @@ struct LineSplitter {
   private var followsCarriageReturn = false
   private var lineNumber = 1
 
-  typealias Line = Result<String, ReadError>
+  enum Line {
+    case text(String)
+    /// Boxed, so that good lines do not pay for copying something as large as an error.
+    indirect case bad(ReadError)
+
+    func get() throws(ReadError) -> String {
+      switch self {
+      case .text(let text): return text
+      case .bad(let error): throw error
+      }
+    }
+  }
+
   /// Takes each line and its number, and returns whether it wants another.
   typealias Emit = (Line, _ number: Int) -> Bool
 
@@ -86,7 +98,7 @@ struct LineSplitter {
         // Said at once, since the line may never end.
         isSkippingLine = true
         partial.removeAll()
-        guard emit(.failure(error(.lineTooLong(limit: limit))), lineNumber) else { return }
+        guard emit(.bad(error(.lineTooLong(limit: limit))), lineNumber) else { return }
       }
       guard end < bytes.count else {
         if !isSkippingLine { partial.append(contentsOf: piece) }
@@ -102,22 +114,29 @@ struct LineSplitter {
   }
 
   private mutating func takeLine(endingWith piece: UnsafeRawBufferPointer) -> Line {
-    guard !partial.isEmpty else { return piece.withMemoryRebound(to: UInt8.self, decode) }
-    partial.append(contentsOf: piece)
-    defer { partial.removeAll() }
-    return partial.withUnsafeBufferPointer(decode)
-  }
-
-  private func decode(_ bytes: UnsafeBufferPointer<UInt8>) -> Line {
-    switch invalidUTF8 {
-    case .replace: .success(String(decoding: bytes, as: UTF8.self))
-    case .fail:
-      String(validating: bytes, as: UTF8.self).map(Line.success) ?? .failure(error(.invalidUTF8))
+    let text: String?
+    if partial.isEmpty {
+      text = piece.withMemoryRebound(to: UInt8.self) { [invalidUTF8] in invalidUTF8.decode($0) }
+    } else {
+      partial.append(contentsOf: piece)
+      text = partial.withUnsafeBufferPointer(invalidUTF8.decode)
+      partial.removeAll()
     }
+    guard let text else { return .bad(error(.invalidUTF8)) }
+    return .text(text)
   }
 
   private func error(_ reason: ReadError.Reason) -> ReadError {
     ReadError(reason, path: path, line: lineNumber)
+  }
+}
+
+extension InvalidUTF8 {
+  fileprivate func decode(_ bytes: UnsafeBufferPointer<UInt8>) -> String? {
+    switch self {
+    case .fail: String(validating: bytes, as: UTF8.self)
+    case .replace: String(decoding: bytes, as: UTF8.self)
+    }
   }
 }
 

@@ -63,8 +63,8 @@ extension SignalSource where Value == Data {
     let splitter = LineSplitter(limit: limit, invalidUTF8: invalidUTF8, path: path)
     return split(by: splitter, failure: failure) { line, _, output in
       switch line {
-      case .success(let text): output.send(text)
-      case .failure(let error): output.fail(failure(error))
+      case .text(let text): output.send(text)
+      case .bad(let error): output.fail(failure(error))
       }
     }
   }

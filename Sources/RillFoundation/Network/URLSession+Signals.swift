@@ -10,7 +10,8 @@ extension URLSession {
   ///
   /// Disposal cancels the request. An HTTP status outside `statuses` is an error, so that `retry`
   /// and `catch` see it. Once the session is invalidated, a request fails with the code
-  /// `.cancelled`. On Apple platforms that can be known only of a session with a delegate.
+  /// `.cancelled`. On Apple platforms that can be known only of a session that still had a
+  /// delegate when the signal was made.
   public func signal(for request: URLRequest, accepting statuses: Range<Int> = 200..<300)
     -> Signal<Reply, RequestError>
   {

@@ -49,6 +49,48 @@ import Testing
     #expect(Signal.lines(of: relative).record().error == ReadError(.notAFileURL, path: "notes.txt"))
   }
 
+  @Test func aBadByteNeedNotEndALog() async throws {
+    let url = try file("caf".utf8 + [0xE9] + "\nnext".utf8)
+    let expected = ["caf\u{FFFD}", "next"]
+    #expect(try await Signal.lines(of: url, invalidUTF8: .replace).allValues() == expected)
+    let handle = try FileHandle(forReadingFrom: url)
+    #expect(try await Signal.lines(of: handle, invalidUTF8: .replace).allValues() == expected)
+  }
+
+  @Test func jsonLinesAreReadAsPeopleSaveThem() async throws {
+    let url = try file("\u{FEFF}{\"id\":1}\r\n\r\n  \n{\"id\":2}\n\n".utf8)
+    let expected = [Entry(id: 1), Entry(id: 2)]
+    #expect(try await Signal.jsonLines(Entry.self, of: url).allValues() == expected)
+    let handle = try FileHandle(forReadingFrom: url)
+    #expect(try await Signal.jsonLines(Entry.self, of: handle).allValues() == expected)
+  }
+
+  @Test func aBadJSONLineIsNamedOrSkipped() async throws {
+    let url = try file("{\"id\":1}\n\n{\"di\":2}\n".utf8 + [0xE9, 0x0A] + "{\"id\":5}".utf8)
+    let messages = [
+      "\(url.path): line 3: the key \"id\" is missing",
+      "\(url.path): line 4: not valid UTF-8; convert the text to UTF-8",
+    ]
+    let stopped = Signal.jsonLines(Entry.self, of: url).record()
+    await stopped.waitForEnd()
+    #expect(stopped.values == [Entry(id: 1)])
+    #expect((stopped.error as? BadLine)?.description == messages[0])
+
+    let skipped = Locked<[BadLine]>([])
+    let rest = Signal.jsonLines(
+      Entry.self, of: url, skippingBadLines: { line in skipped.withLock { $0.append(line) } })
+    #expect(try await rest.allValues() == [Entry(id: 1), Entry(id: 5)])
+    #expect(skipped.withLock { $0.map(\.line) } == [3, 4])
+    #expect(skipped.withLock { $0.map(\.localizedDescription) } == messages)
+  }
+
+  @Test func aMissingFileIsNotABadLine() async {
+    let url = folder.appending(path: "missing")
+    await #expect(throws: ReadError(.system(.ENOENT), path: url.path)) {
+      try await Signal.jsonLines(Entry.self, of: url, skippingBadLines: { _ in }).lastValue()
+    }
+  }
+
   @Test func theWritingEndOfAPipeIsAnError() async {
     let pipe = Pipe()
     await #expect(throws: ReadError(.system(.EBADF))) {
@@ -102,6 +144,49 @@ import Testing
     }
   }
 
+  @Test(arguments: [("", []), ("a\nb", ["a", "b"])])
+  func aNamedPipeEndsWhenItsWriterCloses(text: String, expected: [String]) async throws {
+    let path = folder.appending(path: "pipe").path
+    try #require(mkfifo(path, 0o600) == 0)
+    let lines = Signal.lines(of: URL(filePath: path)).record()
+    let writer = await offPool { open(path, O_WRONLY | O_CLOEXEC) }
+    try #require(write(writer, text, text.utf8.count) == text.utf8.count)
+    close(writer)
+    #expect(await lines.waitForEnd().last == .completed && lines.values == expected)
+  }
+
+  @Test func aHandleOfADirectoryIsAnError() async {
+    let handle = FileHandle(fileDescriptor: open(folder.path, O_RDONLY), closeOnDealloc: true)
+    await #expect(throws: ReadError(.system(.EISDIR))) {
+      try await Signal.lines(of: handle).lastValue()
+    }
+  }
+
+  /// In a process of its own, since it uses up the descriptors that other tests would get.
+  @Test func aPipeIsWatchedHoweverHighItsDescriptor() async {
+    await #expect(processExitsWith: .success) {
+      #if canImport(Glibc)
+        let openFiles = Int32(RLIMIT_NOFILE.rawValue)
+      #else
+        let openFiles = RLIMIT_NOFILE
+      #endif
+      var limit = rlimit()
+      try #require(getrlimit(openFiles, &limit) == 0)
+      limit.rlim_cur = max(limit.rlim_cur, 2048)
+      try #require(setrlimit(openFiles, &limit) == 0)
+      for _ in 0..<1100 { try #require(dup(STDERR_FILENO) >= 0) }
+      let (silent, busy) = (Pipe(), Pipe())
+      let waiting = Signal.lines(of: silent.fileHandleForReading).record()
+      let lines = Signal.lines(of: busy.fileHandleForReading).record()
+      for number in 1...20 {
+        try busy.fileHandleForWriting.write(contentsOf: Data("\(number)\n".utf8))
+        try #require(await lines.waitForValues(number).last == "\(number)")
+      }
+      try silent.fileHandleForWriting.close()
+      try #require(await waiting.waitForEnd() == [.completed])
+    }
+  }
+
   #if os(Linux)
     @Test func aNamedPipeWaitsForItsWriterAndDisposalClosesIt() async throws {
       let path = folder.appending(path: "pipe").path
@@ -120,11 +205,11 @@ import Testing
       }
       #expect(events == POLLERR)
     }
-
-    private func offPool<Value: Sendable>(_ work: @escaping @Sendable () -> Value) async -> Value {
-      await withCheckedContinuation { continuation in
-        Thread.detachNewThread { continuation.resume(returning: work()) }
-      }
-    }
   #endif
+
+  private func offPool<Value: Sendable>(_ work: @escaping @Sendable () -> Value) async -> Value {
+    await withCheckedContinuation { continuation in
+      Thread.detachNewThread { continuation.resume(returning: work()) }
+    }
+  }
 }

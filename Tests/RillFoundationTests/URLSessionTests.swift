@@ -47,6 +47,78 @@ import Testing
     #expect(bodies == ["reply 0", "reply 1", "reply 2", "reply 2"] && server.requests == 3)
   }
 
+  @Test(arguments: Style.allCases) func aConnectionIsUsedAgain(style: Style) async throws {
+    let server = try LoopbackServer { $0.keepAnswering("connection \($0.index)") }
+    for _ in 0..<20 { #expect(await style.outcome(from: server) == "connection 0") }
+  }
+
+  #if canImport(FoundationNetworking)
+    @Test func retryAfterInvalidationFails() async throws {
+      let arrivals = Subject<Void, Never>()
+      let arrived = arrivals.record()
+      let server = try LoopbackServer { exchange in
+        arrivals.send()
+        _ = exchange.awaitHangUp()
+      }
+      let session = LoopbackServer.makeSession(hasCache: false)
+      let replies = session.signal(for: server.url).retry(3).record()
+      await arrived.waitForValues(1)
+      // On the delegate queue, since this Foundation traps if a task ends while it is cancelled.
+      session.delegateQueue.addOperation { session.invalidateAndCancel() }
+      await replies.waitForEnd()
+      #expect(replies.error?.description == "the session has been invalidated (URLError -999)")
+      #expect(server.requests == 1)
+    }
+
+    @Test(arguments: [false, true], [false, true])
+    func anInvalidSessionMakesNoRequest(hasCache: Bool, cancels: Bool) async throws {
+      let server = try LoopbackServer { $0.answer(200, "whole") }
+      let session = LoopbackServer.makeSession(hasCache: hasCache)
+      try #require((session.configuration.urlCache != nil) == hasCache)
+      let bodies = [session.signal(for: server.url).map(\.data), session.chunks(for: server.url)]
+      if cancels { session.invalidateAndCancel() } else { session.finishTasksAndInvalidate() }
+      // Invalidation is over when the session next answers.
+      await withCheckedContinuation { done in session.getAllTasks { _ in done.resume() } }
+      for body in bodies {
+        guard case .transport(let error)? = body.record().error else {
+          Issue.record("the request did not fail at once")
+          continue
+        }
+        #expect(error.code == .cancelled)
+      }
+    }
+
+    @Test(arguments: [false, true]) func aBlockedHandlerHoldsUpNoOtherStream(atTheEnd: Bool)
+      async throws
+    {
+      let server = try LoopbackServer { $0.keepAnswering("whole") }
+      let (isBlocked, release) = (Subject<Void, Never>(), DispatchSemaphore(value: 0))
+      let blocking = isBlocked.record()
+      let chunks = server.session.chunks(for: server.url)
+      let blocked = (atTheEnd ? chunks.takeLast(1) : chunks.take(1)).map { _ in
+        isBlocked.send()
+        return release.wait(timeout: .now() + 60) == .success
+      }.record()
+      await blocking.waitForValues(1)
+      #expect(await Style.streamed.outcome(from: server) == "whole")
+      release.signal()
+      #expect(await blocked.waitForValues(1) == [true])
+    }
+
+    @Test func theSessionsDelegateIsAskedAboutTheRedirectsOfAStream() async throws {
+      final class Refuser: NSObject, URLSessionTaskDelegate, Sendable {
+        func urlSession(
+          _: URLSession, task _: URLSessionTask, willPerformHTTPRedirection _: HTTPURLResponse,
+          newRequest _: URLRequest, completionHandler: @escaping @Sendable (URLRequest?) -> Void
+        ) { completionHandler(nil) }
+      }
+      let server = try LoopbackServer { $0.answer(302, "moved", headers: "Location: /new\r\n") }
+      let session = LoopbackServer.makeSession(delegate: Refuser())
+      let body = try await session.chunks(for: server.url, accepting: 302..<303).lastValue()
+      #expect(body == Data("moved".utf8) && server.requests == 1)
+    }
+  #endif
+
   @Test(arguments: Style.allCases) func disposalClosesTheConnection(style: Style) async throws {
     let steps = Subject<Bool, Never>()
     let seen = steps.record()
@@ -141,6 +213,38 @@ import Testing
     var count = 0
     for try await _ in server.session.chunks(for: server.url).lines().values { count += 1 }
     #expect(count == 20_000 && server.requests == 1)
+  }
+
+  @Test func aBufferLimitsADownloadWhoseMapIsSlow() async throws {
+    let serverIsDone = DispatchSemaphore(value: 0)
+    let server = try LoopbackServer { exchange in
+      let block = String(repeating: "x", count: 65_536)
+      exchange.answer(200, "", length: 1 << 30)
+      // The connection stays open after 64 MiB, so only the client can end the download.
+      if (0..<1024).allSatisfy({ _ in exchange.write(block) }) { _ = exchange.awaitHangUp() }
+      serverIsDone.signal()
+    }
+    let sizes = server.session.chunks(for: server.url)
+      .buffer(size: 10, whenFull: .fail(.transport(URLError(.dataLengthExceedsMaximum))))
+      .map { chunk in
+        serverIsDone.wait()
+        serverIsDone.signal()
+        return chunk.count
+      }.record()
+    await sizes.waitForEnd()
+    guard case .transport(let error)? = sizes.error else {
+      Issue.record("the download did not fail")
+      return
+    }
+    #expect(error.code == .dataLengthExceedsMaximum && sizes.values.count < 300)
+    #expect(server.requests == 1)
+  }
+
+  @Test func aBufferThatNeverFillsLosesNothing() async throws {
+    let body = (0..<20_000).map(String.init)
+    let server = try LoopbackServer { $0.answer(200, body.joined(separator: "\n")) }
+    let chunks = server.session.chunks(for: server.url).buffer(size: 1000, whenFull: .dropNewest)
+    #expect(try await chunks.lines().allValues() == body && server.requests == 1)
   }
 
   @Test func aReplyIsDecoded() async throws {

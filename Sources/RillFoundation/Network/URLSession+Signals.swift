@@ -9,11 +9,13 @@ extension URLSession {
   /// Makes the request for each subscription, sends the whole reply, and completes.
   ///
   /// Disposal cancels the request. An HTTP status outside `statuses` is an error, so that `retry`
-  /// and `catch` see it.
+  /// and `catch` see it. Once the session is invalidated, a request fails with the code
+  /// `.cancelled`. On Apple platforms that can be known only of a session that still had a
+  /// delegate when the signal was made.
   public func signal(for request: URLRequest, accepting statuses: Range<Int> = 200..<300)
     -> Signal<Reply, RequestError>
   {
-    Signal { subscriber in
+    requestSignal { subscriber in
       let deliver: @Sendable (Reply) -> Void = { reply in
         if let error = RequestError(rejecting: reply, accepted: statuses) {
           return subscriber.fail(error)
@@ -46,7 +48,8 @@ extension URLSession {
   /// Makes the request for each subscription, and sends the body in chunks as it comes.
   ///
   /// Disposal cancels the request. On Apple platforms the transfer is suspended while downstream is
-  /// paused. Elsewhere Foundation cannot do that, so bound a fast download with `buffer`.
+  /// paused. Elsewhere Foundation cannot do that, so bound a fast download with a
+  /// `buffer(size:whenFull:)` directly after this.
   ///
   /// - Parameters:
   ///   - request: What to ask for.
@@ -57,7 +60,7 @@ extension URLSession {
     for request: URLRequest, accepting statuses: Range<Int> = 200..<300,
     onResponse: @escaping @Sendable (URLResponse) -> Void = { _ in }
   ) -> Signal<Data, RequestError> {
-    Signal { subscriber in
+    requestSignal { subscriber in
       StreamedRequest(subscriber, accepting: statuses, in: self, onResponse: onResponse)
         .start(request)
     }
@@ -69,6 +72,24 @@ extension URLSession {
     onResponse: @escaping @Sendable (URLResponse) -> Void = { _ in }
   ) -> Signal<Data, RequestError> {
     chunks(for: URLRequest(url: url), accepting: statuses, onResponse: onResponse)
+  }
+
+  /// A signal that calls `start` for each subscription, unless the session is known to be invalid.
+  private func requestSignal<Value>(
+    _ start: @escaping @Sendable (Subscriber<Value, RequestError>) -> Void
+  ) -> Signal<Value, RequestError> {
+    let check = InvalidationCheck(of: self)
+    return Signal { subscriber in
+      if let failure = check.failure { subscriber.fail(failure) } else { start(subscriber) }
+    }
+  }
+
+  /// This session, or one like it in which a task can be cancelled at any time.
+  private var safeToCancel: URLSession {
+    #if canImport(FoundationNetworking)
+      if configuration.urlCache != nil { return StandInSessions.of(self).twin(of: self) }
+    #endif
+    return self
   }
 }
 

@@ -1,6 +1,6 @@
 extension Duration {
   /// An interval at least this long means never. A century: sums of shorter ones cannot overflow.
-  @inlinable package static var never: Duration { .seconds(3_155_760_000) }
+  @inlinable package static var never: Duration { .seconds(3_155_760_000 as Int64) }
 
   /// This interval, brought between zero and `never`, so that it is safe to do arithmetic with.
   @inlinable package var clampedInterval: Duration { Swift.min(Swift.max(self, .zero), .never) }

@@ -35,9 +35,9 @@ extension Subscription {
 }
 
 /// A valve that never closes, and only says where the sources above it go on after a pause.
-private final class SchedulingValve: Valve, @unchecked Sendable {  // Safe: it adds only constants.
+private final class SchedulingValve: Valve, @unchecked Sendable {  // Safe: only `init` writes.
   private let scheduler: any Scheduler
-  private weak let subscription: Subscription?
+  private weak var subscription: Subscription?
 
   init(_ scheduler: any Scheduler, for subscription: Subscription) {
     self.scheduler = scheduler

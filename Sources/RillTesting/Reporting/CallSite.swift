@@ -18,16 +18,11 @@ struct CallSite: Sendable {
     self.line = line
   }
 
-  /// Fails the test that is running, under Swift Testing or XCTest. With neither, it traps, so
-  /// that a failure is never lost.
-  func fail(_ message: String) {
+  /// Fails the test that is running. Unless a framework is known to have taken the failure, it
+  /// stops the process, so that a failure is never lost.
+  func fail(_ message: String, through frameworks: TestFrameworks = .loaded) {
     if let interceptor = Self.interceptor { return interceptor.take(message, self) }
-    let (swiftTesting, xcTest) = (SwiftTestingBridge.loaded, XCTestBridge.loaded)
-    guard swiftTesting != nil || xcTest != nil else {
-      fatalError(message, file: filePath, line: line)
-    }
-    // Off a test's own task there is no telling which is running. The idle one ignores the call.
-    swiftTesting?.record(message, at: self)
-    if swiftTesting?.isInsideTest != true { xcTest?.record(message, at: self) }
+    guard !frameworks.record(message, at: self) else { return }
+    fatalError("\(message)\nRillTesting found no running test to fail.", file: filePath, line: line)
   }
 }

@@ -13,7 +13,8 @@ let package = Package(
   ],
   targets: [
     .target(name: "Rill"),
-    .target(name: "RillFoundation", dependencies: ["Rill"]),
+    .target(
+      name: "RillFoundation", dependencies: ["Rill"], resources: [.copy("PrivacyInfo.xcprivacy")]),
     .target(name: "RillTesting", dependencies: ["Rill"]),
     .executableTarget(name: "Conformance", dependencies: ["Rill"]),
     .testTarget(name: "ConformanceTests", dependencies: ["Conformance"], exclude: ["Recordings"]),

@@ -8,6 +8,7 @@ let package = Package(
     .library(name: "Rill", targets: ["Rill"]),
     .library(name: "RillFoundation", targets: ["RillFoundation"]),
     .library(name: "RillTesting", targets: ["RillTesting"]),
+    .library(name: "RillCombine", targets: ["RillCombine"]),
     .executable(name: "tour", targets: ["Tour"]),
     .executable(name: "conformance", targets: ["Conformance"]),
   ],
@@ -16,6 +17,8 @@ let package = Package(
     .target(
       name: "RillFoundation", dependencies: ["Rill"], resources: [.copy("PrivacyInfo.xcprivacy")]),
     .target(name: "RillTesting", dependencies: ["Rill"]),
+    .target(name: "RillCombine", dependencies: ["Rill"]),
+    .testTarget(name: "RillCombineTests", dependencies: ["Rill", "RillCombine", "RillTesting"]),
     .executableTarget(name: "Conformance", dependencies: ["Rill"]),
     .testTarget(name: "ConformanceTests", dependencies: ["Conformance"], exclude: ["Recordings"]),
     .executableTarget(name: "Tour", dependencies: ["Rill", "RillTesting"]),

@@ -7,42 +7,44 @@ import Testing
 /// and again: the seed fixes the graph and what each thread does, but not how they interleave.
 enum Stress {}
 
-/// Each test has a process of its own, so that a crash can be reported and a hang stopped.
-@Suite struct StressTests {
-  @Test func randomGraphsKeepTheContract() async {
-    await report { log in
-      await #expect(processExitsWith: .success) { [log = log as String] in
-        Stress.redirectErrors(to: log)
-        await Stress.playRandomRounds()
+#if os(Linux) || os(macOS)
+  /// Each test has a process of its own, so that a crash can be reported and a hang stopped.
+  @Suite struct StressTests {
+    @Test func randomGraphsKeepTheContract() async {
+      await report { log in
+        await #expect(processExitsWith: .success) { [log = log as String] in
+          Stress.redirectErrors(to: log)
+          await Stress.playRandomRounds()
+        }
+      }
+    }
+
+    @Test func aDeinitMayCallBackIntoEverySourceAndOperator() async {
+      await report { log in
+        await #expect(processExitsWith: .success) { [log = log as String] in
+          Stress.redirectErrors(to: log)
+          await Stress.playMeddlingRounds()
+        }
+      }
+    }
+
+    /// Shows what the process wrote from its last heading on: a summary, or the round that failed.
+    /// It comes through a file, because an exit test that fails returns nothing.
+    private func report(_ exitTest: @Sendable (_ log: String) async -> ExitTest.Result?) async {
+      let file = FileManager.default.temporaryDirectory.appending(path: "\(UUID()).log")
+      defer { try? FileManager.default.removeItem(at: file) }
+      let result = await withTaskExecutorPreference(OwnThreads()) { await exitTest(file.path) }
+      let log = String(decoding: (try? Data(contentsOf: file)) ?? Data(), as: UTF8.self)
+      let heading = log.range(of: Stress.heading, options: .backwards)
+      let end = log[(heading?.lowerBound ?? log.startIndex)...]
+      if end.hasPrefix(Stress.summary), case .exitCode(0) = result?.exitStatus {
+        print(end.prefix { !$0.isNewline })
+      } else {
+        Issue.record("\(end)")
       }
     }
   }
-
-  @Test func aDeinitMayCallBackIntoEverySourceAndOperator() async {
-    await report { log in
-      await #expect(processExitsWith: .success) { [log = log as String] in
-        Stress.redirectErrors(to: log)
-        await Stress.playMeddlingRounds()
-      }
-    }
-  }
-
-  /// Shows what the process wrote from its last heading on: a summary, or the round that failed.
-  /// It comes through a file, because an exit test that fails returns nothing.
-  private func report(_ exitTest: @Sendable (_ log: String) async -> ExitTest.Result?) async {
-    let file = FileManager.default.temporaryDirectory.appending(path: "\(UUID()).log")
-    defer { try? FileManager.default.removeItem(at: file) }
-    let result = await withTaskExecutorPreference(OwnThreads()) { await exitTest(file.path) }
-    let log = String(decoding: (try? Data(contentsOf: file)) ?? Data(), as: UTF8.self)
-    let heading = log.range(of: Stress.heading, options: .backwards)
-    let end = log[(heading?.lowerBound ?? log.startIndex)...]
-    if end.hasPrefix(Stress.summary), case .exitCode(0) = result?.exitStatus {
-      print(end.prefix { !$0.isNewline })
-    } else {
-      Issue.record("\(end)")
-    }
-  }
-}
+#endif
 
 /// An exit test blocks threads until its process ends. Those of the shared pool are too few.
 private final class OwnThreads: TaskExecutor {

@@ -1,0 +1,6 @@
+// What Swift Testing has only on the desktop.
+import Testing
+
+func crash() async {
+  await #expect(processExitsWith: .failure) {}  // error: extra trailing closure
+}

@@ -1,0 +1,4 @@
+// A control that one platform lacks.
+import UIKit
+
+@MainActor func make() { _ = UISwitch() }  // error: unavailable in tvOS

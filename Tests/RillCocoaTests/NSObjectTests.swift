@@ -17,9 +17,8 @@
   @Suite struct NSObjectTests {
     @Test func aKeyPathSendsItsValueAndEachChangeUntilDisposal() {
       let download = Download()
-      let (names, phases) = (
-        download.signal(for: \.name).record(), download.signal(for: \.phase).record()
-      )
+      let names = Signal.observing(\.name, on: download).record()
+      let phases = Signal.observing(\.phase, on: download).record()
       download.name = "a"
       download.name = nil
       download.phase = .running
@@ -30,11 +29,11 @@
     }
 
     @Test func aKeyPathsSignalCompletesWhenTheObjectIsFreed() {
-      let phases = autoreleasepool { Download().signal(for: \.phase) }
+      let phases = autoreleasepool { Signal.observing(\.phase, on: Download()) }
       #expect(phases.record().events == [.completed])
       let observed = autoreleasepool {
         let download = Download()
-        return withExtendedLifetime(download) { download.signal(for: \.phase).record() }
+        return withExtendedLifetime(download) { Signal.observing(\.phase, on: download).record() }
       }
       #expect(observed.events == [.next(.idle), .completed])
     }

@@ -7,7 +7,7 @@ extension LifetimeOwner {
     isolation: isolated (any Actor)?,
     _ start: @escaping (Self, Subscriber<Value, Never>) -> () -> Void
   ) -> Signal<Value, Never> {
-    // Safe: a key-value observer may be added and removed on any thread, and `signal(for:)` says
+    // Safe: a key-value observer may be added and removed on any thread, and `observing` says
     // on which threads the object is read.
     nonisolated(unsafe) let begin = { [weak self] (subscriber: Subscriber<Value, Never>) in
       if let self { return start(self, subscriber) }

@@ -25,6 +25,7 @@ import Testing
     demand.request(1000)
     #expect(events.value == (1...1002).map(Event.next))
     #expect(produced.value == 1003)
+    demand.dispose()
   }
 
   @Test(arguments: [Event<Int, TestError>.completed, .error(TestError())])

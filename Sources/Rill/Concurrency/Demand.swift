@@ -9,7 +9,6 @@ package final class DemandSubscription<Value: Sendable, Failure: Error>: Disposa
   private struct State {
     /// Dropped at the end, since the consumer that it holds may hold this subscription.
     var handler: Handler?
-    var queue = RingBuffer<Value>()
     var ending: Event<Value, Failure>?
     var isSourceGone = false
     /// `Int.max` is never used up.
@@ -22,32 +21,25 @@ package final class DemandSubscription<Value: Sendable, Failure: Error>: Disposa
     case wait, resumeSource, dispose
   }
 
-  /// Held only by the source, to tell when that has been freed without an ending.
-  private final class Inlet {
-    let owner: DemandSubscription
-
-    init(_ owner: DemandSubscription) { self.owner = owner }
-
-    deinit { owner.drain { $0.isSourceGone = true } }
-  }
-
   private let state = Locked(State())
-  private let valve = Valve(downstream: nil)
+  /// Safe: the lock of `state` guards it.
+  private let queue = Transfer(PausingQueue<Value>(waitingFor: .work, downstream: nil, limit: 1))
   private let input: Subscription
 
   /// Makes a subscription that can take requests, and be disposed, before it is started.
-  package init() { input = Subscription(valve: valve) }
+  package init() { input = Subscription(valve: queue.value.valve) }
 
   /// Subscribes to `source` before it returns, unless this has been disposed. Call it once.
   package func start(_ source: Signal<Value, Failure>, handler: @escaping Handler) {
-    state.withLock { if !input.isClosed { $0.handler = handler } }
-    let inlet = Inlet(self)
+    state.withLock { if !input.hasEnded { $0.handler = handler } }
+    // Held only by the source, to tell when that has been freed without an ending.
+    let abandonment = DeinitAction { self.drain { $0.isSourceGone = true } }
     // Combine cannot tell where a subscriber was written, so the leak report names this line.
     source.start(
       .handlers(input.tracked(fileID: #fileID, line: #line)) { value in
-        inlet.owner.drain { if $0.handler != nil { $0.queue.append(value) } }
+        self.drain { if $0.handler != nil { self.queue.value.append(value) } }
       } onEnd: { failure in
-        inlet.owner.drain { $0.ending = Event(ending: failure) }
+        withExtendedLifetime(abandonment) { self.drain { $0.ending = Event(ending: failure) } }
       })
   }
 
@@ -57,12 +49,12 @@ package final class DemandSubscription<Value: Sendable, Failure: Error>: Disposa
     drain { $0.demand += min(count, .max - $0.demand) }
   }
 
-  package var isDisposed: Bool { input.isClosed && state.withLock { $0.handler == nil } }
+  package var isDisposed: Bool { input.hasEnded && state.withLock { $0.handler == nil } }
 
   /// Releases the source and the handler, and drops what is queued.
   package func dispose() {
     input.dispose()
-    let dropped = state.withLock { exchange(&$0, with: State()) }
+    let dropped = state.withLock { (exchange(&$0, with: State()), queue.value.takeAll()) }
     withExtendedLifetime(dropped) {}
   }
 
@@ -70,25 +62,24 @@ package final class DemandSubscription<Value: Sendable, Failure: Error>: Disposa
   private func drain(after change: (inout State) -> Void) {
     let isOwner = state.withLock { state in
       change(&state)
-      if state.isDraining && !state.queue.isEmpty { valve.setClosed(true) }
       return !exchange(&state.isDraining, with: true)
     }
     while isOwner {
       switch state.withLock(nextStep) {
       case .deliver(let event, let handler): handler(event)
       case .wait: return
-      case .resumeSource: return valve.wake()
+      case .resumeSource: return queue.value.valve.wakeAsSubscriber()
       case .dispose: return dispose()
       }
     }
   }
 
   private func nextStep(_ state: inout State) -> Step {
-    if state.demand > 0, let handler = state.handler, let value = state.queue.popFirst() {
+    if state.demand > 0, let handler = state.handler, !queue.value.isEmpty {
       if state.demand < .max { state.demand -= 1 }
-      return .deliver(.next(value), to: handler)
+      return .deliver(.next(queue.value.removeFirst()), to: handler)
     }
-    if state.queue.isEmpty, let handler = state.handler {
+    if queue.value.isEmpty, let handler = state.handler {
       if let ending = state.ending.take() {
         state.isSourceGone = true
         return .deliver(ending, to: handler)
@@ -96,8 +87,6 @@ package final class DemandSubscription<Value: Sendable, Failure: Error>: Disposa
       if state.isSourceGone { return .dispose }
     }
     state.isDraining = false
-    let wasClosed = valve.isClosed
-    valve.setClosed(!state.queue.isEmpty)
-    return wasClosed && state.queue.isEmpty ? .resumeSource : .wait
+    return queue.value.reopenIfRoom() ? .resumeSource : .wait
   }
 }

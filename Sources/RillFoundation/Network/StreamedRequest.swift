@@ -71,7 +71,9 @@ final class StreamedRequest: NSObject, URLSessionDataDelegate, Sendable {
 #if canImport(FoundationNetworking)
   extension StreamedRequest {
     fileprivate func borrowCarrier() -> URLSession {
-      StandInSessions.of(session).borrowForStreaming()
+      // The transfer cannot be paused, and its chunks would pile up on the delegate's queue.
+      subscriber.keepThreadFree()
+      return StandInSessions.of(session).borrowForStreaming()
     }
 
     func urlSession(

@@ -49,7 +49,7 @@ extension URLSession {
   ///
   /// Disposal cancels the request. On Apple platforms the transfer is suspended while downstream is
   /// paused. Elsewhere Foundation cannot do that, so bound a fast download with a
-  /// `buffer(size:whenFull:)` directly after this.
+  /// `buffer(size:whenFull:)`, ahead of any slow step. That then sends from a queue of its own.
   ///
   /// - Parameters:
   ///   - request: What to ask for.
@@ -79,7 +79,7 @@ extension URLSession {
     _ start: @escaping @Sendable (Subscriber<Value, RequestError>) -> Void
   ) -> Signal<Value, RequestError> {
     let check = InvalidationCheck(of: self)
-    return Signal { subscriber in
+    return .ownWork { subscriber in
       if let failure = check.failure { subscriber.fail(failure) } else { start(subscriber) }
     }
   }

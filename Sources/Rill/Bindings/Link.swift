@@ -46,28 +46,12 @@ extension Storage {
   /// The current value, which has no tag, and then each edit.
   func edits() -> Signal<(value: Value, tag: EditTag?), Never> {
     cell.tagEdits()
-    return Signal(source: { [self] sink in
-      var isFirst = true
-      let follower = Sink<PropertyEvent, Never>(sink.subscription) { [self] event in
-        let tag = exchange(&isFirst, with: false) ? nil : event.tag
-        // A field learns only from its events that an edit of the whole has changed it.
-        if let tag, self !== cell { cell.withLock { side.notice(tag) } }
-        sink.send((event.version.value(as: Value.self), tag))
-      } onEnd: { _ in
-      }
-      readOnly.follow(follower.stage, sendsEvents: true)
-    })
+    return Signal(source: { self.followEdits($0) })
   }
 
   /// Takes a value from another side, unless this one has that edit or a newer one.
   func take(_ value: Value, tagged tag: EditTag) {
-    var replaced = value
-    edit {
-      side.take(tag, afterEditOfWhole: cell.wholeEditTime)
-    } change: {
-      swap(&$0, &replaced)
-    }
-    withExtendedLifetime(replaced) {}
+    replace(with: value) { side.take(tag, afterEditOfWhole: cell.wholeEditTime) }
   }
 
   fileprivate func forwardEdits<Other>(

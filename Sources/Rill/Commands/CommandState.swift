@@ -34,9 +34,9 @@ final class CommandState: @unchecked Sendable {  // Safe: the cell's lock guards
     (isConcurrent, self.policy) = policy == .runConcurrently ? (true, .refuse) : (false, policy)
     cell = Variable(Status(isEnabled: condition))
     isExecuting = Property(
-      Formula(inputs: [(cell, nil)], isSame: ==) { $0[0, as: Status.self].isExecuting })
+      Formula(inputs: [(cell, nil)], isSame: ==) { $0.value(at: 0, as: Status.self).isExecuting })
     isEnabled = Property(
-      Formula(inputs: [(cell, nil)], isSame: ==) { $0[0, as: Status.self].isEnabled })
+      Formula(inputs: [(cell, nil)], isSame: ==) { $0.value(at: 0, as: Status.self).isEnabled })
   }
 
   deinit { cell.abandon() }
@@ -92,10 +92,10 @@ final class CommandState: @unchecked Sendable {  // Safe: the cell's lock guards
   /// A view that shows the state of a command of the main actor must hear of it there.
   func publish(_ decision: Decision) {
     guard let change = decision.change else { return }
-    guard publishesOnMain && !CurrentThread.isOnMainQueue else { return change.publish() }
+    guard publishesOnMain && !CurrentThread.isOnMainQueue else { return cell.publish(change, on: .current) }
     // Safe: from here on, only the main actor uses it.
     let moved = Transfer(change)
-    runOnMainLater { moved.value.publish() }
+    runOnMainLater { [cell] in cell.publish(moved.value, on: .current) }
   }
 
   private var status: Status {
@@ -115,8 +115,8 @@ final class CommandState: @unchecked Sendable {  // Safe: the cell's lock guards
       let before = status
       decide()
       return status == before ? nil : EditTag()
-    } change: {
-      $0 = status
+    } change: { version in
+      version.withStored { (stored: Stored<Status>) in stored.value = status }
     }
   }
 }

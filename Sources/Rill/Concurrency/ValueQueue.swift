@@ -15,12 +15,13 @@ final class ValueQueue<Value: Sendable>: Mailbox<Value>, @unchecked Sendable {
 
   func start<Failure>(_ source: Signal<Value, Failure>) {
     // A `for await` loop cannot tell where it was written, so the leak report names this line.
-    let sink = Sink<Value, Failure>.handlers(
-      subscription.tracked(fileID: #fileID, line: #line), onNext: { self.push($0) },
-      onEnd: { self.pushEnding($0) })
+    let step = Step { (value: Value, _) in self.push(value) }
+    let stage = Stage(subscription.tracked(fileID: #fileID, line: #line), step: step) { stage, error in
+      stage.subscription.conclude { self.pushEnding(error) }
+    }
     // Longer than later runs, since a pause here puts off subscribing to whatever comes next, as
     // in `cached.concat(live)`.
-    run(forMilliseconds: 10) { source.start(sink) }
+    run(forMilliseconds: 10) { source.raw.start(stage) }
   }
 
   func resumeSource() { resumeSource { run(forMilliseconds: 1, valve.wakeAsSubscriber) } }

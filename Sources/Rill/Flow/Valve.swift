@@ -116,8 +116,11 @@ class Valve: @unchecked Sendable {  // Safe: `waitersLock` guards the mutable fi
   /// The first valve that pauses a source above this one, for one of `reasons`.
   final func blocker(for reasons: Reasons = .all) -> Valve? {
     if closedFor.load(ordering: .sequentiallyConsistent) & reasons.rawValue != 0 { return self }
-    guard let downstream else { return nil }
-    return downstream.blocker(for: Reasons(rawValue: reasons.rawValue & heeds.rawValue))
+    guard downstream != nil else { return nil }
+    // Safe: this valve holds the next.
+    return borrow(downstream!) {
+      $0.blocker(for: Reasons(rawValue: reasons.rawValue & heeds.rawValue))
+    }
   }
 
   /// The context for the tasks that sources above this valve start, if an operator has set one.

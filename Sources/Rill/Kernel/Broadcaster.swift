@@ -3,6 +3,7 @@
 /// Joining, leaving and sending all take their turn at one gate, so a subscriber gets exactly the
 /// values that were sent after it joined. Subscriptions hold this and not the subject, which can
 /// therefore be freed; the subject's `deinit` calls `abandon`.
+@usableFromInline
 class Broadcaster: Recipe, GateTarget, @unchecked Sendable {
   final let gate = Gate()
   final let valueType: Any.Type
@@ -23,12 +24,19 @@ class Broadcaster: Recipe, GateTarget, @unchecked Sendable {
   // MARK: Sending
 
   /// Sends a value that is not kept. After the end there is nobody left to get it.
-  @inline(__always) final func send<Value>(_ value: Value) {
-    OpaqueValue.lend(value) { gate.send($0, to: self) }
+  @usableFromInline final func send(_ value: borrowing OpaqueValue) { gate.send(value, to: self) }
+
+  @inlinable @inline(__always) final func send<Value>(typed value: Value) {
+    OpaqueValue.lend(value, to: self) { $1.send($0) }
   }
 
   /// For the gate's owner.
-  final func deliver(_ value: borrowing OpaqueValue) {
+  @inline(__always) final func deliver<Value>(typed value: Value) {
+    OpaqueValue.lend(value, to: self) { $1.deliver($0) }
+  }
+
+  /// For the gate's owner.
+  @inline(__always) final func deliver(_ value: borrowing OpaqueValue) {
     members.allSatisfy { member in
       member.send(value)
       return true
@@ -75,11 +83,11 @@ class Broadcaster: Recipe, GateTarget, @unchecked Sendable {
 
   // MARK: Joining and leaving
 
-  override func start(_ stage: Stage) { join(stage, member: { stage }, replay: {}) }
+  override func start(_ stage: __owned Stage) { join(stage, member: { stage }, replay: {}) }
 
   /// Adds a subscriber.
   ///
-  /// `member` runs in the step in which it joins, and returns `stage` or a `CatchUp` for it.
+  /// `member` runs in the step in which it joins, and returns `stage` or that of a `CatchUp`.
   /// `replay` runs after that step, and before the ending if there is one.
   @inline(__always) final func join(_ stage: Stage, member: () -> Stage, replay: () -> Void) {
     var (ending, hasFeeds): ((any Error)??, Bool) = (nil, false)
@@ -110,32 +118,5 @@ class Broadcaster: Recipe, GateTarget, @unchecked Sendable {
       subject.members.remove(member)
     }
     return hasFeeds
-  }
-}
-
-/// Holds live events back from a new subscriber while it is sent earlier values.
-final class CatchUp: Stage, GateTarget {
-  let valueType: Any.Type
-  /// The subject's sender drops it once it is free.
-  @exclusivity(unchecked) private var gate: Gate?
-
-  /// The caller has entered `gate`, and leaves it when the subscriber has caught up.
-  init(_ subscriber: Stage, of valueType: Any.Type, behind gate: Gate) {
-    (self.valueType, self.gate) = (valueType, gate)
-    let step = Step(opaque: { value, stage in stage.cast(to: CatchUp.self).receive(value) })
-    super.init(subscriber.subscription, step: step, next: subscriber) { stage, error in
-      guard let gate = stage.cast(to: CatchUp.self).gate else { return stage.next!.finish(error) }
-      gate.run { stage.next!.finish(error) }
-    }
-  }
-
-  func deliver(_ value: borrowing OpaqueValue) { next!.send(value) }
-
-  private func receive(_ value: borrowing OpaqueValue) {
-    if gate != nil {
-      if let gate, !gate.isFree { return gate.send(value, to: self) }
-      gate = nil
-    }
-    deliver(value)
   }
 }

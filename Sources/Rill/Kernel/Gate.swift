@@ -188,7 +188,7 @@ final class Gate: Valve, @unchecked Sendable {  // Safe: `lock` guards `backlog`
   {
     func copied<Value>(_ type: Value.Type) -> () -> Void {
       let copy = value.copy(as: type)
-      return { OpaqueValue.lend(copy) { target.deliver($0) } }
+      return { OpaqueValue.lend(copy, to: target) { $1.deliver($0) } }
     }
     return copied(target.valueType)
   }

@@ -23,7 +23,6 @@ struct Junction: Sendable {
   }
 
   /// The sink for one input. Its source is released before `onEnd` runs.
-  @inline(__always)
   func sink<Value, Failure>(
     for input: Child? = nil, onNext: @escaping (Value) -> Void, onEnd: @escaping (Failure?) -> Void
   ) -> Sink<Value, Failure> {
@@ -41,7 +40,6 @@ struct Junction: Sendable {
   /// The sink for an input whose values stay outside the gate. Only its ending passes through.
   ///
   /// `onNext` may therefore subscribe, but must not call the operator's output.
-  @inline(__always)
   func sinkOutsideGate<Value, Failure>(
     for input: Child? = nil, onNext: @escaping (Value) -> Void, onEnd: @escaping (Failure?) -> Void
   ) -> Sink<Value, Failure> {

@@ -14,11 +14,16 @@ struct OpaqueValue: ~Copyable {
   /// The value whose bytes are at the start of `word`.
   init(word: UInt64) { self.word = Atomic(word) }
 
-  /// Lends `value` to `body`.
-  @inline(__always) static func lend<Value>(_ value: Value, to body: (borrowing OpaqueValue) -> Void)
-  {
+  /// Calls `body` with `value`. If `body` captures nothing, this is a plain call.
+  @inlinable @_transparent static func lend<Value, Target: AnyObject>(
+    _ value: Value, to target: Target, _ body: @escaping (borrowing OpaqueValue, Target) -> Void
+  ) {
+    // The optimiser sees through the pointer only where it knows the type, and else the cast.
+    guard _isConcrete(Value.self) else {
+      return unsafeBitCast(OpaqueCall(body), to: TypedCall<Value, Target>.self).call(value, target)
+    }
     withUnsafePointer(to: value) {
-      body(UnsafeRawPointer($0).assumingMemoryBound(to: OpaqueValue.self).pointee)
+      body(UnsafeRawPointer($0).assumingMemoryBound(to: OpaqueValue.self).pointee, target)
     }
   }
 
@@ -28,44 +33,58 @@ struct OpaqueValue: ~Copyable {
   }
 }
 
+// A function that is stored is cast as it is, where a bare one would get a thunk.
+
+@usableFromInline
+struct OpaqueCall<Target: AnyObject> {
+  @usableFromInline let call: (borrowing OpaqueValue, Target) -> Void
+
+  @inlinable @_transparent init(_ call: @escaping (borrowing OpaqueValue, Target) -> Void) {
+    self.call = call
+  }
+}
+
+@usableFromInline
+struct TypedCall<Value, Target: AnyObject> {
+  @usableFromInline let call: (Value, Target) -> Void
+
+  @inlinable @_transparent init(_ call: @escaping (Value, Target) -> Void) { self.call = call }
+}
+
 /// What a stage does with a value. It is shared by all subscriptions, and finds its state, and the
 /// next stage, in the stage that it is given.
 @usableFromInline
-struct Step: @unchecked Sendable {  // Safe: the rules of `Sink` keep calls for one stage apart.
-  /// A function that is stored, so that a cast leaves it as it is and adds no thunk.
-  @usableFromInline
-  struct Typed<Value> {
-    @usableFromInline let call: (Value, Stage) -> Void
-
-    @inlinable @_transparent init(_ call: @escaping (Value, Stage) -> Void) { self.call = call }
-  }
-
-  let call: (borrowing OpaqueValue, Stage) -> Void
+struct Step: @unchecked Sendable {  // Safe: the rules of `Stage` keep calls for one stage apart.
+  @usableFromInline let call: (borrowing OpaqueValue, Stage) -> Void
 
   init(opaque call: @escaping (borrowing OpaqueValue, Stage) -> Void) { self.call = call }
 
   @inlinable @_transparent init<Value>(_ call: @escaping (Value, Stage) -> Void) {
-    self = unsafeBitCast(Typed(call), to: Step.self)
+    self = unsafeBitCast(TypedCall(call), to: Step.self)
   }
 
-  @inlinable @_transparent func callAsFunction<Value>(_ value: Value, _ stage: Stage) {
-    unsafeBitCast(self, to: Typed<Value>.self).call(value, stage)
-  }
-
-  static var passOn: Step { Step(opaque: { value, stage in stage.next!.send(value) }) }
+  static var passOn: Step { Step(opaque: { value, stage in stage.passOn(value) }) }
   static var discard: Step { Step(opaque: { _, _ in }) }
 }
 
-/// A subscriber's handler of values, with its type and its actor set aside.
+/// A handler of values, with its type and its actor set aside.
 struct OpaqueHandler {
   private struct Isolated<Value> {
     let call: @isolated(any) @Sendable (Value) -> Void
   }
 
+  private struct Plain<Value> {
+    let call: (Value) -> Void
+  }
+
   let call: (borrowing OpaqueValue) -> Void
 
+  @_transparent init<Value>(_ handler: @escaping (Value) -> Void) {
+    self = unsafeBitCast(Plain(call: handler), to: OpaqueHandler.self)
+  }
+
   /// The caller answers for calling the result on the handler's actor.
-  @inline(__always) init<Value>(_ handler: @escaping @isolated(any) @Sendable (Value) -> Void) {
+  @_transparent init<Value>(isolated handler: @escaping @isolated(any) @Sendable (Value) -> Void) {
     self = unsafeBitCast(Isolated(call: handler), to: OpaqueHandler.self)
   }
 }

@@ -28,7 +28,7 @@ final class Plan: Recipe, @unchecked Sendable {  // Safe: `kind` changes only in
 
   var kind: Kind { storedKind! }
 
-  override func start(_ stage: Stage) {
+  override func start(_ stage: __owned Stage) {
     PlanRunner(stage, of: valueType).run(.start(RawSignal(self), under: nil))
   }
 }

@@ -31,7 +31,7 @@ struct RawSignal: Sendable {
   var isJust: Bool { recipe?.isJust ?? true }
 
   /// Starts the work, unless the subscription is over already.
-  @usableFromInline func start(_ stage: Stage) {
+  @usableFromInline func start(_ stage: __owned Stage) {
     StackGuard.check()
     guard !stage.subscription.hasEnded else { return }
     if let recipe { return recipe.start(stage) }
@@ -69,7 +69,7 @@ class Recipe: @unchecked Sendable {
     deinit { StackGuard.check() }
   #endif
 
-  func start(_ stage: Stage) {}
+  func start(_ stage: __owned Stage) {}
 
   /// `just` is kept apart so that `flatMap` and `concat` can send its value without subscribing.
   var isJust: Bool { false }
@@ -84,7 +84,7 @@ private final class Source: Recipe, @unchecked Sendable {
 
   init(_ source: @escaping (Stage) -> Void) { self.source = source }
 
-  override func start(_ stage: Stage) { source(stage) }
+  override func start(_ stage: __owned Stage) { source(stage) }
 }
 
 private final class Just<Value>: Recipe, @unchecked Sendable {
@@ -94,9 +94,9 @@ private final class Just<Value>: Recipe, @unchecked Sendable {
 
   override var isJust: Bool { true }
 
-  override func sendValue(to stage: Stage) { OpaqueValue.lend(value) { stage.send($0) } }
+  override func sendValue(to stage: Stage) { stage.send(typed: value) }
 
-  override func start(_ stage: Stage) {
+  override func start(_ stage: __owned Stage) {
     sendValue(to: stage)
     stage.finish(nil)
   }
@@ -113,7 +113,7 @@ private class Lift: Recipe, @unchecked Sendable {
     self.onEnd = onEnd
   }
 
-  override func start(_ next: Stage) {
+  override func start(_ next: __owned Stage) {
     source.start(Stage(next.subscription, step: step, next: next, onEnd: onEnd))
   }
 }
@@ -126,7 +126,7 @@ private final class StatefulLift<State>: Lift, @unchecked Sendable {
     super.init(source, step: step, onEnd: onEnd)
   }
 
-  override func start(_ next: Stage) {
+  override func start(_ next: __owned Stage) {
     source.start(StatefulStage(initial, step: step, next: next, onEnd: onEnd))
   }
 }

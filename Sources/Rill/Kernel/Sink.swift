@@ -8,13 +8,13 @@ struct Sink<Value: Sendable, Failure: Error>: @unchecked Sendable {
   @inlinable @_transparent init(_ stage: Stage) { self.stage = stage }
 
   /// A sink that calls closures. `onEnd` takes nil for completion.
-  @inline(__always)
   init(
     _ subscription: Subscription, onNext: @escaping (Value) -> Void,
     onEnd: @escaping (Failure?) -> Void
   ) {
-    let step = Step { (value: Value, _) in onNext(value) }
-    stage = Stage(subscription, step: step) { _, error in onEnd(Self.failure(error)) }
+    stage = HandlerStage(subscription, handler: OpaqueHandler(onNext)) { _, error in
+      onEnd(Self.failure(error))
+    }
   }
 
   /// The kernel holds errors as `any Error`. The cast is safe because only a `Sink` puts them in.
@@ -26,10 +26,7 @@ struct Sink<Value: Sendable, Failure: Error>: @unchecked Sendable {
   @inlinable @_transparent var subscription: Subscription { stage.subscription }
   @inlinable @_transparent var hasEnded: Bool { stage.subscription.hasEnded }
 
-  @inlinable @_transparent func send(_ value: Value) {
-    StackGuard.check()
-    if !hasEnded { stage.step(value, stage) }
-  }
+  @inlinable @_transparent func send(_ value: Value) { stage.send(typed: value) }
 
   @inlinable func finish() { stage.finish(nil) }
 
@@ -43,11 +40,11 @@ struct Sink<Value: Sendable, Failure: Error>: @unchecked Sendable {
   }
 
   /// A sink that gives its values to `onNext`, and passes its ending to this one.
-  @inline(__always) func receiving<Input>(_ onNext: @escaping (Input) -> Void) -> Sink<
+  func receiving<Input>(_ onNext: @escaping (Input) -> Void) -> Sink<
     Input, Failure
   > {
-    let step = Step { (value: Input, _) in onNext(value) }
-    return Sink<Input, Failure>(Stage(subscription, step: step, next: stage))
+    Sink<Input, Failure>(
+      HandlerStage(subscription, handler: OpaqueHandler(onNext), next: stage, onEnd: nil))
   }
 
   /// A sink that passes its values to this one, and gives its ending to `onEnd`.
@@ -64,7 +61,7 @@ struct Sink<Value: Sendable, Failure: Error>: @unchecked Sendable {
   func under(_ child: Subscription) -> Sink { Sink(Stage(child, step: .passOn, next: stage)) }
 
   /// The end of a chain: a sink that calls a subscriber's handlers.
-  @inline(__always) static func handlers(
+  static func handlers(
     _ subscription: Subscription, onNext: @escaping (Value) -> Void,
     onEnd: @escaping (Failure?) -> Void = { _ in }
   ) -> Sink {

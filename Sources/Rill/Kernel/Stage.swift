@@ -10,38 +10,54 @@ class Stage: ListNode {
 
   @usableFromInline final let subscription: Subscription
   @usableFromInline final let step: Step
-  @usableFromInline final let next: Stage?
+  /// Holds one retain. Unlike a strong reference, it can be lent without counting (workload `chain`).
+  @usableFromInline final let unmanagedNext: Unmanaged<Stage>?
   /// Nil passes the ending on.
   private final let onEnd: Ending?
 
-  init(_ subscription: Subscription, step: Step, next: Stage? = nil, onEnd: Ending? = nil) {
+  @inline(__always)
+  init(_ subscription: Subscription, step: Step, next: consuming Stage? = nil, onEnd: Ending? = nil) {
     self.subscription = subscription
     self.step = step
-    self.next = next
+    unmanagedNext = if let next = consume next { .passRetained(next) } else { nil }
     self.onEnd = onEnd
   }
 
-  #if DEBUG
-    deinit { StackGuard.check() }
-  #endif
+  deinit {
+    StackGuard.check()
+    unmanagedNext?.release()
+  }
 
-  final func send(_ value: borrowing OpaqueValue) {
+  /// There must be one.
+  final var next: Stage { unmanagedNext!.takeUnretainedValue() }
+
+  @inlinable @inline(__always) final func send(_ value: borrowing OpaqueValue) {
     StackGuard.check()
     if !subscription.hasEnded { step.call(value, self) }
+  }
+
+  @inline(__always) final func passOn(_ value: borrowing OpaqueValue) {
+    unmanagedNext!.lend { $0.send(value) }
   }
 
   /// Fails, or completes if `error` is nil.
   @usableFromInline final func finish(_ error: (any Error)?) {
     StackGuard.check()
     guard !subscription.hasEnded else { return }
-    if let onEnd { onEnd(self, error) } else { next?.finish(error) }
+    if let onEnd { onEnd(self, error) } else { next.finish(error) }
   }
 }
 
 extension Stage {
-  /// This stage as the subclass that its step was made for, which is what makes the cast safe.
-  @inlinable @_transparent final func cast<Subclass: Stage>(to _: Subclass.Type) -> Subclass {
-    Unmanaged<Subclass>.fromOpaque(Unmanaged.passUnretained(self).toOpaque()).takeUnretainedValue()
+  @inlinable @_transparent final func send<Value>(typed value: Value) {
+    OpaqueValue.lend(value, to: self) { $1.send($0) }
+  }
+
+  /// Lends this stage as the subclass that its step was made for, which makes the cast safe.
+  @inlinable @_transparent
+  final func `as`<Subclass: Stage, Result>(_: Subclass.Type, _ body: (Subclass) -> Result) -> Result {
+    Unmanaged<Subclass>.fromOpaque(Unmanaged.passUnretained(self).toOpaque())
+      .lend(body)
   }
 }
 
@@ -51,20 +67,20 @@ final class StatefulStage<State>: Stage {
   /// Unchecked access is safe because events never overlap or nest (workload `chain`).
   @usableFromInline @exclusivity(unchecked) var state: State
 
-  init(_ state: State, step: Step, next: Stage, onEnd: Ending?) {
+  @inline(__always) init(_ state: State, step: Step, next: Stage, onEnd: Ending?) {
     self.state = state
     super.init(next.subscription, step: step, next: next, onEnd: onEnd)
   }
 }
 
-/// The end of a chain, which calls a subscriber's handler.
+/// A stage that gives its values to a closure.
 final class HandlerStage: Stage {
   private let handler: OpaqueHandler
 
-  init(_ subscription: Subscription, handler: OpaqueHandler, onEnd: @escaping Ending) {
+  init(_ subscription: Subscription, handler: OpaqueHandler, next: Stage? = nil, onEnd: Ending?) {
     self.handler = handler
-    let step = Step(opaque: { value, stage in stage.cast(to: HandlerStage.self).handler.call(value) })
-    super.init(subscription, step: step, onEnd: onEnd)
+    let step = Step(opaque: { value, stage in stage.as(HandlerStage.self) { $0.handler.call(value) } })
+    super.init(subscription, step: step, next: next, onEnd: onEnd)
   }
 }
 
@@ -78,10 +94,7 @@ final class Inlet: Stage, GateTarget {
   init(_ input: Subscription, gate: Gate, of type: Any.Type, to next: Stage, onEnd: Ending?) {
     self.gate = gate
     valueType = type
-    let step = Step(opaque: { value, stage in
-      let inlet = stage.cast(to: Inlet.self)
-      inlet.gate.send(value, to: inlet)
-    })
+    let step = Step(opaque: { value, stage in stage.as(Inlet.self) { $0.gate.send(value, to: $0) } })
     super.init(input, step: step, next: next, onEnd: onEnd)
   }
 
@@ -89,9 +102,9 @@ final class Inlet: Stage, GateTarget {
   /// and passes the ending through the gate, behind its values.
   static var endInGate: Ending {
     { stage, error in
-      let (input, next) = (stage.subscription, stage.next!)
+      let (input, next) = (stage.subscription, stage.next)
       input.end()
-      stage.cast(to: Inlet.self).gate.run {
+      stage.as(Inlet.self) { $0.gate }.run {
         guard !input.isDisposed else { return }
         next.subscription.disposeChild(input)
         next.finish(error)
@@ -99,7 +112,7 @@ final class Inlet: Stage, GateTarget {
     }
   }
 
-  func deliver(_ value: borrowing OpaqueValue) {
-    if !subscription.isDisposed { next!.send(value) }
+  @inline(__always) func deliver(_ value: borrowing OpaqueValue) {
+    if !subscription.isDisposed { passOn(value) }
   }
 }

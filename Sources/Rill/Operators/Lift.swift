@@ -5,7 +5,7 @@ extension SignalSource {
   @inlinable @inline(__always)
   func lift<U>(_ step: @escaping @Sendable (Value, Sink<U, Failure>) -> Void) -> Signal<U, Failure>
   {
-    Signal(raw: signal.raw.lifted(Step { (value: Value, stage) in step(value, Sink(stage.next!)) }))
+    Signal(raw: signal.raw.lifted(Step(stateless: step)))
   }
 
   /// The same, with state. Each subscription has a copy of `initial`.
@@ -34,7 +34,7 @@ extension SignalSource {
     onNext: @escaping @Sendable (Value, Sink<U, F>) -> Void,
     onEnd: @escaping @Sendable (Failure?, Sink<U, F>) -> Void
   ) -> Signal<U, F> {
-    lifted(Step { (value: Value, stage) in onNext(value, Sink(stage.next!)) }, onEnd: onEnd)
+    lifted(Step(stateless: onNext), onEnd: onEnd)
   }
 
   /// An operator that handles only the ending.
@@ -49,18 +49,33 @@ extension SignalSource {
   {
     Signal(
       raw: signal.raw.lifted(step) { stage, error in
-        onEnd(Sink<Value, Failure>.failure(error), Sink(stage.next!))
+        onEnd(Sink<Value, Failure>.failure(error), Sink(stage.next))
       })
   }
 }
 
+// The unmanaged references keep the compiler from counting one for each value (workload `chain`).
+// They are safe because the sender holds the stage, which holds the next.
 extension Step {
+  @inlinable @inline(__always) init<Value, U, Failure>(
+    stateless step: @escaping (Value, Sink<U, Failure>) -> Void
+  ) {
+    self.init { (value: Value, stage) in
+      stage.unmanagedNext!.lend { step(value, Sink($0)) }
+    }
+  }
+
   /// The step of a `StatefulStage`.
   @inlinable @inline(__always) init<State, Value, U, Failure>(
     stateful step: @escaping (inout State, Value, Sink<U, Failure>) -> Void
   ) {
     self.init { (value: Value, stage) in
-      step(&stage.cast(to: StatefulStage<State>.self).state, value, Sink(stage.next!))
+      let own = Unmanaged<StatefulStage<State>>.fromOpaque(Unmanaged.passUnretained(stage).toOpaque())
+      own.lend { own in
+        stage.unmanagedNext!.lend {
+          step(&own.state, value, Sink($0))
+        }
+      }
     }
   }
 }
@@ -70,8 +85,8 @@ extension StatefulStage {
     _ onCompleted: @escaping (inout State, Sink<U, Failure>) -> Void
   ) -> (Stage, (any Error)?) -> Void {
     { stage, error in
-      if error == nil { onCompleted(&stage.cast(to: Self.self).state, Sink(stage.next!)) }
-      stage.next!.finish(error)
+      if error == nil { stage.as(Self.self) { onCompleted(&$0.state, Sink(stage.next)) } }
+      stage.next.finish(error)
     }
   }
 }

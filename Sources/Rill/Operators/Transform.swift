@@ -11,7 +11,7 @@ public struct Emitter<Value: Sendable, Failure: Error>: ~Copyable {
 
   /// Sends a value downstream.
   @inlinable public func send(_ value: Value) {
-    stage._withUnsafeGuaranteedRef { Sink<Value, Failure>($0).send(value) }
+    stage.lend { Sink<Value, Failure>($0).send(value) }
   }
 
   /// Ends the signal with an error, and releases the source.

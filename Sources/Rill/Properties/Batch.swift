@@ -36,12 +36,12 @@ final class Batch {
   /// Every turn is taken before any handler runs, so that what handlers write comes after the batch.
   fileprivate func publish(on thread: GraphThread) {
     guard !cells.isEmpty else { return }
-    let commits = cells.compactMap { $0.commitBatch() }
-    let changes = commits.map { (cell: $0.cell, version: $0.version) }
+    let commits = cells.compactMap { cell in cell.commitBatch().map { (cell, $0) } }
+    let changes = commits.map { (cell: $0, version: $1.version) }
     let wave = Graph.shared.lock.withLock { Wave.release(changes, on: thread) }
     thread.outsideEvaluation {
       for reading in outdated { reading.notify() }
-      for commit in commits { commit.publish(on: thread) }
+      for (cell, commit) in commits { cell.publish(commit, on: thread) }
       wave.run(on: thread)
     }
     for cell in cells { cell.finishAbandoning() }

@@ -35,8 +35,8 @@ public final class MutableProperty<Value: Sendable>: PropertyProtocol {
   /// A new value reads back at once, even while its delivery is queued behind another.
   /// `value += 1` is a read and then a write: between threads, use ``modify(_:)``.
   public var value: Value {
-    get { if let variable { variable.read(of: nil) } else { storage.readOnly.value } }
-    set { if let variable { variable.set(newValue) } else { storage.set(newValue) } }
+    get { variable == nil ? storage.readOnly.value : borrow(variable!) { $0.read(of: nil) } }
+    set { variable == nil ? storage.set(newValue) : borrow(variable!) { $0.set(newValue) } }
   }
 
   /// The current value, then each later one.

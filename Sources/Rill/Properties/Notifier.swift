@@ -13,25 +13,25 @@ final class Notifier: Observable, Sendable {
   }
 
   private static let probe: KeyPath<Notifier, Bool> & Sendable = \.[Probe()]
-  private static let canProbe = withObservationTracking {
-    Notifier().isProbeHeard(on: .current)
+  static let isProbeWorking = withObservationTracking {
+    Notifier(canProbe: true).isTracking(on: .current)
   } onChange: {
   }
 
   fileprivate let registrar = ObservationRegistrar()
+  private let probe = Notifier.probe
+  private let canProbe: Bool
+
+  init(canProbe: Bool = Notifier.isProbeWorking) { self.canProbe = canProbe }
 
   fileprivate subscript(_: Probe) -> Bool { true }
   fileprivate subscript(_: Reading.Key) -> Bool { true }
 
   /// Whether the read that the caller is about to make needs a `Reading`.
   @inline(__always) func isTracking(on thread: GraphThread) -> Bool {
-    isProbeHeard(on: thread) || !Self.canProbe
-  }
-
-  @inline(__always) private func isProbeHeard(on thread: GraphThread) -> Bool {
     thread.isProbeHeard = false
-    registrar.access(self, keyPath: Self.probe)
-    return thread.isProbeHeard
+    registrar.access(self, keyPath: probe)
+    return thread.isProbeHeard || !canProbe
   }
 }
 

@@ -53,7 +53,7 @@ public final class Property<Value: Sendable>: PropertyProtocol {
         var index = -1
         func next<Input>(_ type: Input.Type) -> Input {
           index += 1
-          return inputs[index, as: type]
+          return inputs.value(at: index, as: type)
         }
         return transform(repeat next((each Source).Value.self))
       })
@@ -65,7 +65,7 @@ public final class Property<Value: Sendable>: PropertyProtocol {
     (node, self.variable, self.keeper) = (variable, variable, keeper)
   }
 
-  deinit { if let derivation = node as? Derivation { Derivation.discard(derivation) } }
+  deinit { if !node.isCell { Derivation.discard(unsafeDowncast(node, to: Derivation.self)) } }
 
   /// A property whose value is always what `read` returns.
   ///
@@ -103,12 +103,9 @@ public final class Property<Value: Sendable>: PropertyProtocol {
   var asInput: Derivation.Input { (node, owner) }
 
   func follow(_ stage: Stage, sendsEvents: Bool = false) {
-    let follower = Follower(stage, of: owner, sendsEvents: sendsEvents)
-    if let variable {
-      variable.follow(follower)
-    } else {
-      unsafeDowncast(node, to: Derivation.self).follow(follower)
-    }
+    if let variable { return variable.follow(stage, of: keeper) }
+    unsafeDowncast(node, to: Derivation.self)
+      .follow(Follower(stage, of: self, sendsEvents: sendsEvents))
   }
 
   /// What has to live for as long as something depends on this.

@@ -22,7 +22,7 @@ extension PropertyProtocol {
   /// effects. If it reads other properties, the result follows them too. A subscription goes
   /// on whether or not you keep the derived property.
   public func derived<U>(_ transform: @escaping @Sendable (Value) -> U) -> Property<U> {
-    Property(Formula(inputs: [readOnly.asInput]) { transform($0[0, as: Value.self]) })
+    readOnly.deriving(transform)
   }
 
   /// A property whose value is always `transform` of this one's and `other`'s.
@@ -32,10 +32,7 @@ extension PropertyProtocol {
   public func combined<Other, U>(
     with other: some PropertyProtocol<Other>, _ transform: @escaping @Sendable (Value, Other) -> U
   ) -> Property<U> {
-    Property(
-      Formula(inputs: [readOnly.asInput, other.readOnly.asInput]) {
-        transform($0[0, as: Value.self], $0[1, as: Other.self])
-      })
+    readOnly.combining(with: other.readOnly, transform)
   }
 
   /// A property with the same value, for which an equal value is no change.
@@ -45,9 +42,25 @@ extension PropertyProtocol {
 
   /// A property for which a value that `isSame` as the one before is no change. It keeps the older.
   public func distinct(by isSame: @escaping @Sendable (Value, Value) -> Bool) -> Property<Value> {
-    Property(Formula(inputs: [readOnly.asInput], isSame: isSame) { $0[0, as: Value.self] })
+    Property(Formula(inputs: [readOnly.asInput], isSame: isSame) { $0.value(at: 0, as: Value.self) })
   }
 
   /// The later values, without the current one.
   public var changes: Signal<Value, Never> { skip(1) }
+}
+
+// Here the types are at hand. In the protocol, each call of a closure would look them up.
+extension Property {
+  fileprivate func deriving<U>(_ transform: @escaping (Value) -> U) -> Property<U> {
+    Property<U>(Formula(inputs: [asInput]) { transform($0.value(at: 0, as: Value.self)) })
+  }
+
+  fileprivate func combining<Other, U>(
+    with other: Property<Other>, _ transform: @escaping (Value, Other) -> U
+  ) -> Property<U> {
+    Property<U>(
+      Formula(inputs: [asInput, other.asInput]) {
+        transform($0.value(at: 0, as: Value.self), $0.value(at: 1, as: Other.self))
+      })
+  }
 }

@@ -10,18 +10,23 @@ protocol Storage<Value>: AnyObject, Sendable {
   /// Only once the cell tags its edits.
   var side: Side { get }
 
-  /// Changes the value and sends it, unless `admit` returns nil. See `Variable.commit`.
+  /// Changes the value and sends it, unless `admit` returns nil. See `Cell.commit`.
   func edit(admit: () -> EditTag?, change: (inout Value) -> Void)
+
+  func set(_ value: Value)
+
+  /// Sends the current value, which has no tag, and then each edit.
+  func followEdits(_ sink: Sink<(value: Value, tag: EditTag?), Never>)
 
   /// The value at the moment at which `alongside` runs, under the lock.
   func snapshot(_ alongside: () -> Void) -> Value
 }
 
 extension Storage {
-  @inline(__always) func set(_ value: __owned Value) {
-    // The old value is freed outside the lock.
+  /// An edit that sets the value. The old one is freed outside the lock.
+  func replace(with value: Value, admit: () -> EditTag? = { EditTag() }) {
     var replaced = value
-    edit(admit: { EditTag() }, change: { swap(&$0, &replaced) })
+    edit(admit: admit) { swap(&$0, &replaced) }
     withExtendedLifetime(replaced) {}
   }
 }
@@ -32,8 +37,16 @@ extension Variable: Storage {
   var side: Side { wholeSide! }
 
   @inline(__always) func edit(admit: () -> EditTag?, change: (inout Value) -> Void) {
-    let thread = GraphThread.current
-    commit(on: thread, admit: admit, change: change)?.publish(on: thread)
+    editVersion(admit: admit) { version in
+      version.withStored { (stored: Stored<Value>) in change(&stored.value) }
+    }
+  }
+
+  func snapshot(_ alongside: () -> Void) -> Value {
+    withLock {
+      alongside()
+      return newest.value(as: Value.self)
+    }
   }
 }
 
@@ -51,12 +64,23 @@ final class Field<Whole: Sendable, Value: Sendable>: Storage, @unchecked Sendabl
     let isSame = (Value.self as? any Equatable.Type).map { Self.comparison(of: $0) }
     readOnly = Property(
       Formula(inputs: [whole.readOnly.asInput], partOf: cell, isSame: isSame) {
-        $0[0, as: Whole.self][keyPath: path]
+        $0.value(at: 0, as: Whole.self)[keyPath: path]
       })
   }
 
   func edit(admit: () -> EditTag?, change: (inout Value) -> Void) {
     whole.edit(admit: admit) { change(&$0[keyPath: path]) }
+  }
+
+  func set(_ value: Value) { replace(with: value) }
+
+  func followEdits(_ sink: Sink<(value: Value, tag: EditTag?), Never>) {
+    let follower: Sink<PropertyEvent, Never> = sink.receiving { [self] event in
+      // A field learns only from its events that an edit of the whole has changed it.
+      if let tag = event.tag { cell.withLock { side.notice(tag) } }
+      sink.send((event.version.value(as: Value.self), event.tag))
+    }
+    readOnly.follow(follower.stage, sendsEvents: true)
   }
 
   func snapshot(_ alongside: () -> Void) -> Value { whole.snapshot(alongside)[keyPath: path] }

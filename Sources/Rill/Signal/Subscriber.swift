@@ -9,7 +9,7 @@ public struct Subscriber<Value: Sendable, Failure: Error>: EventReceiver, Feedab
 
   /// Sends a value.
   public func send(_ value: Value) {
-    if !isDisposed { OpaqueValue.lend(value) { outlet.gate.send($0, to: outlet) } }
+    if !isDisposed { OpaqueValue.lend(value, to: outlet) { $1.gate.send($0, to: $1) } }
   }
 
   /// Ends the subscription with an error.

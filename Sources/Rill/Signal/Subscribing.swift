@@ -20,7 +20,7 @@ extension SignalSource {
       onNext: onNext, on: onNext.isolation ?? isolation,
       onError: { Unisolated.function(onError)(Sink<Value, Failure>.failure($0)!) },
       on: onError.isolation ?? isolation,
-      onCompleted: onCompleted, on: onCompleted.flatMap { $0.isolation ?? isolation })
+      onCompleted: onCompleted, on: Self.actor(of: onCompleted, or: isolation))
   }
 
   /// Starts the signal, and calls one handler with every event, on the actor where it was written.
@@ -75,7 +75,16 @@ extension SignalSource where Failure == Never {
       .root(fileID: fileID, line: line),
       onNext: onNext, on: onNext.isolation ?? isolation,
       onError: nil, on: nil,
-      onCompleted: onCompleted, on: onCompleted.flatMap { $0.isolation ?? isolation })
+      onCompleted: onCompleted, on: Self.actor(of: onCompleted, or: isolation))
+  }
+}
+
+extension SignalSource {
+  @inline(__always) fileprivate static func actor(
+    of handler: (@isolated(any) @Sendable () -> Void)?, or caller: (any Actor)?
+  ) -> (any Actor)? {
+    guard let handler else { return nil }
+    return handler.isolation ?? caller
   }
 }
 
@@ -90,7 +99,7 @@ extension Signal {
     // Safe: `isolated` takes each event to its handler's actor.
     let onEnd = HandlerStage.ending(onError: onError, onCompleted: onCompleted)
     let sink = Sink<Value, Failure>(
-      HandlerStage(subscription, handler: OpaqueHandler(onNext), onEnd: onEnd))
+      HandlerStage(subscription, handler: OpaqueHandler(isolated: onNext), onEnd: onEnd))
     if valueActor == nil && errorActor == nil && completionActor == nil {
       start(sink)
     } else {

@@ -16,34 +16,39 @@ final class Replayer<Value>: Broadcaster, @unchecked Sendable {
 
   /// Keeps a value for replay, and sends it.
   func commit(_ value: Value) {
-    guard capacity > 0 else { return send(value) }
+    guard capacity > 0 else { return send(typed: value) }
+    // A plain value needs no care when it is evicted (workload `current-value`).
+    if capacity == 1 && _isPOD(Value.self) { return commit(value) { history[0] = value } }
     // Takes the place of the value that is evicted, so that this is freed outside the lock.
     var spare = value
-    let turn = gate.commit {
-      guard case .none = ending else { return false }
-      if history.count < capacity { history.append(value) } else { history.rotate(&spare) }
-      return true
-    } later: {
-      { OpaqueValue.lend(value) { self.deliver($0) } }
-    }
-    gate.take(turn) { OpaqueValue.lend(value) { deliver($0) } }
+    commit(value) { history.rotate(&spare) }
     withExtendedLifetime(spare) {}
   }
 
-  override func start(_ stage: Stage) {
-    var (values, catchingUp): ([Value], Gate?) = ([], nil)
+  @inline(__always) private func commit(_ value: Value, whenFull evict: () -> Void) {
+    let turn = gate.commit {
+      guard case .none = ending else { return false }
+      if history.count < capacity { history.append(value) } else { evict() }
+      return true
+    } later: {
+      { self.deliver(typed: value) }
+    }
+    gate.take(turn) { deliver(typed: value) }
+  }
+
+  override func start(_ stage: __owned Stage) {
+    var (values, catchUp): ([Value], CatchUp?) = ([], nil)
     join(stage) {
       guard !history.isEmpty, ending == nil || replaysAfterEnd else { return stage }
-      let gate = Gate()
-      _ = gate.tryEnter()
-      (values, catchingUp) = (history.elements, gate)
-      return CatchUp(stage, of: Value.self, behind: gate)
+      (values, catchUp) = (history.elements, CatchUp(stage, of: Value.self))
+      return catchUp!.stage
     } replay: {
-      for value in exchange(&values, with: []) {
-        if stage.subscription.hasEnded { break }
-        OpaqueValue.lend(value) { stage.send($0) }
+      catchUp?.finish {
+        for value in exchange(&values, with: []) {
+          if stage.subscription.hasEnded { break }
+          stage.send(typed: value)
+        }
       }
-      catchingUp?.leave()
     }
   }
 }

@@ -6,7 +6,7 @@
 /// gets     ----b--c-|
 /// ```
 public final class Subject<Value: Sendable, Failure: Error>: SubjectProtocol, Feedable {
-  private let broadcaster = Broadcaster(of: Value.self)
+  @usableFromInline let broadcaster = Broadcaster(of: Value.self)
 
   /// Makes a subject with no subscribers.
   public init() {}
@@ -17,7 +17,7 @@ public final class Subject<Value: Sendable, Failure: Error>: SubjectProtocol, Fe
   public var signal: Signal<Value, Failure> { Signal(raw: RawSignal(broadcaster)) }
 
   /// Sends `value` to the subscribers, in the order in which they subscribed.
-  public func send(_ value: Value) { broadcaster.send(value) }
+  @inlinable public func send(_ value: Value) { broadcaster.send(typed: value) }
 
   /// Ends the subject with an error, for present and later subscribers.
   public func fail(_ error: Failure) { broadcaster.finish(error) }

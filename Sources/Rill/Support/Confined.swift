@@ -32,3 +32,23 @@ final class DeinitAction: Sendable {
 
   func cancel() { withExtendedLifetime(action.withLock { $0.take() }) {} }
 }
+
+/// Lends `object` to `body` without counting a reference, which costs more than a short `body`.
+///
+/// Safe only if something else holds the object throughout.
+@_transparent func borrow<Object: AnyObject, Result>(_ object: Object, _ body: (Object) -> Result)
+  -> Result
+{
+  Unmanaged.passUnretained(object)._withUnsafeGuaranteedRef(body)
+}
+
+extension Unmanaged {
+  /// `borrow`, for a reference that is stored unmanaged.
+  @inlinable @_transparent func lend<Result>(_ body: (Instance) -> Result) -> Result {
+    _withUnsafeGuaranteedRef(body)
+  }
+
+  @_transparent func isSame(as object: Instance) -> Bool {
+    toOpaque() == Unmanaged.passUnretained(object).toOpaque()
+  }
+}

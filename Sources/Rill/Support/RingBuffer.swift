@@ -27,7 +27,7 @@ package final class RingBuffer<Element> {
     @inline(__always) unsafeMutableAddress { checkedSlot(offset) }
   }
 
-  @usableFromInline package func append(_ element: __owned Element) {
+  @usableFromInline @inline(__always) package func append(_ element: __owned Element) {
     if count == capacity { grow() }
     slot(count).initialize(to: element)
     count &+= 1
@@ -41,6 +41,19 @@ package final class RingBuffer<Element> {
     // One burst should not hold its memory for the life of a subscription.
     defer { if count == 0 && capacity > 1024 { releaseMemory() } }
     return first.move()
+  }
+
+  /// The queue must not be empty. It keeps its memory, as a stack should.
+  @inline(__always) func removeLast() -> Element {
+    let last = checkedSlot(count &- 1)
+    count &-= 1
+    return last.move()
+  }
+
+  /// Takes the elements out one at a time, so that one's `deinit` may add or remove others.
+  @inline(__always) func removeAll() {
+    while count > 0 { _ = removeLast() }
+    if capacity > 1024 { releaseMemory() }
   }
 
   @inlinable package func popFirst() -> Element? { isEmpty ? nil : removeFirst() }
@@ -66,15 +79,15 @@ package final class RingBuffer<Element> {
   }
 
   @inline(__always) private func slot(_ offset: Int) -> UnsafeMutablePointer<Element> {
-    slots! + ((head &+ offset) & (capacity &- 1))
+    slots.unsafelyUnwrapped + ((head &+ offset) & (capacity &- 1))
   }
 
   @inline(__always) private func checkedSlot(_ offset: Int) -> UnsafeMutablePointer<Element> {
-    precondition(offset >= 0 && offset < count, "RingBuffer: offset out of range")
+    assert(offset >= 0 && offset < count, "RingBuffer: offset out of range")
     return slot(offset)
   }
 
-  private func grow() {
+  @inline(never) private func grow() {
     let larger = UnsafeMutablePointer<Element>.allocate(capacity: max(2, capacity * 2))
     for offset in 0..<count { (larger + offset).moveInitialize(from: slot(offset), count: 1) }
     slots?.deallocate()

@@ -94,13 +94,17 @@ struct ThreadScoped<Object: AnyObject>: Sendable {
 struct PerThread<Object: AnyObject>: Sendable {
   private let key = CurrentThread.makeKey(ownsObject: true)
 
-  @inline(__always) func current(orMake make: () -> Object) -> Object {
+  @inline(__always) func withCurrent<Result>(orMake make: () -> Object, _ body: (Object) -> Result)
+    -> Result
+  {
     // Safe: the slot holds a retain of the object until the thread ends.
-    if let pointer = pthread_getspecific(key) {
-      return Unmanaged<Object>.fromOpaque(pointer).takeUnretainedValue()
-    }
-    let object = make()
-    pthread_setspecific(key, Unmanaged.passRetained(object).toOpaque())
-    return object
+    Unmanaged<Object>.fromOpaque(pthread_getspecific(key) ?? fill(with: make()))
+      .lend(body)
+  }
+
+  private func fill(with object: Object) -> UnsafeMutableRawPointer {
+    let pointer = Unmanaged.passRetained(object).toOpaque()
+    pthread_setspecific(key, pointer)
+    return pointer
   }
 }

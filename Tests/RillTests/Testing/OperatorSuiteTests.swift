@@ -164,11 +164,11 @@ extension Subscriber {
     expect(.completion, says: "1 came after the terminal event") { source, _ in
       raw(source) { sink, value in
         sink.finish()
-        sink.stage.step(value, sink.stage)
+        OpaqueValue.lend(value, to: sink.stage) { $1.step.call($0, $1) }
       }
     }
     expect(.disposal, says: "1 came after disposal") { source, _ in
-      raw(source) { sink, value in for _ in 0..<2 { sink.stage.step(value, sink.stage) } }
+      raw(source) { sink, value in for _ in 0..<2 { OpaqueValue.lend(value, to: sink.stage) { $1.step.call($0, $1) } } }
     }
     expect(.reentrancy, says: "1 came while a handler was running") { source, context in
       raw(source) { sink, value in

@@ -12,7 +12,7 @@ extension SignalSource {
   public func combineLatest<U>(with other: some SignalSource<U, Failure>) -> Signal<
     (Value, U), Failure
   > {
-    signal.combining(with: other.signal) { left, right, output in output.send((left, right)) }
+    signal.combining(with: other.signal) { ($0, $1) }
   }
 
   /// Sends the latest values of this signal and of one that cannot fail.
@@ -32,16 +32,22 @@ extension SignalSource {
 }
 
 extension Signal {
-  /// `send` is all that a client specialises.
-  @usableFromInline func combining<Other, Output>(
-    with other: Signal<Other, Failure>,
-    _ send: @escaping @Sendable (Value, Other, Sink<Output, Failure>) -> Void
+  @inlinable func combining<Other, Output>(
+    with other: Signal<Other, Failure>, _ combine: @escaping @Sendable (Value, Other) -> Output
   ) -> Signal<Output, Failure> {
     Signal<Output, Failure>(source: { sink in
-      let combiner = Combiner(sink.stage)
-      let (left, right) = (combiner.makeSlot(of: Value.self), combiner.makeSlot(of: Other.self))
-      combiner.start(self, into: left) { send(left.value, right.value, sink) }
-      combiner.start(other, into: right) { send(left.value, right.value, sink) }
+      let latest = Confined<(left: Value?, right: Other?)>((nil, nil))
+      let takeLeft = Step { (left: Value, _) in
+        latest.value.left = .some(left)
+        if let right = latest.value.right { sink.send(combine(left, right)) }
+      }
+      let takeRight = Step { (right: Other, _) in
+        latest.value.right = .some(right)
+        if let left = latest.value.left { sink.send(combine(left, right)) }
+      }
+      let combiner = Combiner(sink.stage, inputs: 2)
+      combiner.start(self, step: takeLeft)
+      combiner.start(other, step: takeRight)
     })
   }
 
@@ -58,11 +64,10 @@ extension Signal {
   public static func combineLatest(_ signals: [Self]) -> Signal<[Value], Failure> {
     guard !signals.isEmpty else { return .just([]) }
     return Signal<[Value], Failure>(source: { sink in
-      let combiner = Combiner(sink.stage)
-      let slots = signals.map { _ in combiner.makeSlot(of: Value.self) }
-      let send = { sink.send(slots.map(\.value)) }
+      let combiner = Combiner(sink.stage, inputs: signals.count)
+      let slots = signals.map { _ in Confined<Value?>(nil) }
       for (signal, slot) in Swift.zip(signals, slots) {
-        combiner.start(signal, into: slot, send: send)
+        combiner.start(signal, into: slot) { sink.send(slots.map { $0.value! }) }
       }
     })
   }
@@ -83,11 +88,13 @@ public func combineLatest<each Value: Sendable, Failure: Error>(
   _ signals: repeat Signal<each Value, Failure>
 ) -> Signal<(repeat each Value), Failure> {
   Signal(source: { sink in
-    let combiner = Combiner(sink.stage)
+    var count = 0
+    for _ in repeat each signals { count += 1 }
+    let combiner = Combiner(sink.stage, inputs: count)
     let slots = (repeat combiner.makeSlot(of: (each Value).self))
     let combine = { (repeat combiner.latest(in: each slots)) }
+    guard count > 0 else { return sink.finish(with: combine()) }
     let send = { sink.send(combine()) }
-    guard combiner.running > 0 else { return sink.finish(with: combine()) }
     repeat combiner.start(each signals, into: each slots, send: send)
   })
 }

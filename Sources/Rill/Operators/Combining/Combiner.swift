@@ -1,48 +1,40 @@
 /// One subscription to a `combineLatest` of any number of inputs. Its state belongs to the gate's
 /// owner.
+@usableFromInline
 final class Combiner {
-  /// The latest value of one input. Unlike an optional, it is quick without being specialised.
-  final class Slot<Value> {
-    fileprivate let latest = RingBuffer<Value>()
-
-    @inline(__always) var value: Value { latest[0] }
-  }
-
   private let output: Stage
   private let junction: Junction
-  @exclusivity(unchecked) private var emptySlots = 0
-  private(set) var running = 0
+  private var emptySlots: Int
+  private var running: Int
 
-  init(_ output: Stage) {
-    self.output = output
+  @usableFromInline init(_ output: Stage, inputs: Int) {
+    (self.output, emptySlots, running) = (output, inputs, inputs)
     junction = Junction(output.subscription)
   }
 
-  /// A place for one input's latest value. Make them all before starting any input.
-  func makeSlot<Value>(of type: Value.Type) -> Slot<Value> {
-    emptySlots += 1
-    running += 1
-    return Slot()
+  /// Subscribes to an input. `step` runs in the gate.
+  @usableFromInline func start<Value, Failure>(_ source: Signal<Value, Failure>, step: Step) {
+    let stage = Stage(junction.subscription, step: step) { [self] _, error in
+      running -= 1
+      if error != nil || running == 0 { output.finish(error) }
+    }
+    source.start(junction.sink(to: Sink(stage)))
   }
 
-  func latest<Value>(in slot: Slot<Value>) -> Value { slot.value }
-
-  /// `send` reads every slot, and is called only when all are filled.
-  @inline(__always) func start<Value, Failure>(
-    _ source: Signal<Value, Failure>, into slot: Slot<Value>, send: @escaping () -> Void
+  /// Subscribes to an input whose latest value is kept in `slot`. `send` reads every slot, and is
+  /// called only when all are filled.
+  func start<Value, Failure>(
+    _ source: Signal<Value, Failure>, into slot: Confined<Value?>, send: @escaping () -> Void
   ) {
-    source.start(
-      junction.sink { [self, latest = slot.latest] value in
-        if latest.isEmpty {
-          emptySlots &-= 1
-          latest.append(value)
-        } else {
-          latest[0] = value
-        }
-        if emptySlots == 0 { send() }
-      } onEnd: { [self] failure in
-        running -= 1
-        if failure != nil || running == 0 { output.finish(failure) }
-      })
+    let step = Step { [self] (value: Value, _) in
+      if case .none = slot.value { emptySlots -= 1 }
+      slot.value = .some(value)
+      if emptySlots == 0 { send() }
+    }
+    start(source, step: step)
   }
+
+  func makeSlot<Value>(of _: Value.Type) -> Confined<Value?> { Confined(nil) }
+
+  func latest<Value>(in slot: Confined<Value?>) -> Value { slot.value! }
 }

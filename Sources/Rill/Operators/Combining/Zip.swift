@@ -24,8 +24,8 @@ extension Signal {
     Signal<Output, Failure>(source: { sink in
       let zipper = Zipper(sink.stage)
       let (left, right) = (zipper.makeLane(of: Value.self), zipper.makeLane(of: Other.self))
-      zipper.add(self, to: left) { send(zipper.take(from: left), zipper.take(from: right), sink) }
-      zipper.add(other, to: right) { send(zipper.take(from: left), zipper.take(from: right), sink) }
+      zipper.add(self, to: left, completing: { send($0, zipper.take(from: right), sink) })
+      zipper.add(other, to: right, completing: { send(zipper.take(from: left), $0, sink) })
       zipper.start()
     })
   }

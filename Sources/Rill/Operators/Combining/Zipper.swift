@@ -30,15 +30,25 @@ final class Zipper {
   }
 
   /// `send` takes one value from every lane.
-  @inline(__always) func add<Value, Failure>(
+  func add<Value, Failure>(
     _ source: Signal<Value, Failure>, to lane: Lane<Value>, send: @escaping () -> Void
+  ) {
+    add(source, to: lane) { [self] value in
+      put(value, in: lane)
+      send()
+    }
+  }
+
+  /// `send` is given the value that completes a row, and takes one from every other lane.
+  @inline(__always) func add<Value, Failure>(
+    _ source: Signal<Value, Failure>, to lane: Lane<Value>,
+    completing send: @escaping (Value) -> Void
   ) {
     let start = { [self] in
       source.start(
         junction.sink(for: junction.makeInput(valve: lane.queue.valve)) { [self] value in
-          put(value, in: lane)
-          guard emptyLanes == 0 else { return }
-          send()
+          guard emptyLanes == 1 && lane.queue.isEmpty else { return put(value, in: lane) }
+          send(value)
           if isExhausted { output.finish(nil) }
         } onEnd: { [self] failure in
           lane.isCompleted = true

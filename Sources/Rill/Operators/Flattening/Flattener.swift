@@ -55,7 +55,7 @@ final class Flattener: Stage {
     serialized = Inlet(output.subscription, gate: gate, of: valueType, to: output, onEnd: nil)
     waiting = PausingQueue(waitingFor: .work, downstream: outerValve ?? gate)
     super.init(output.subscription.addChild(valve: waiting.valve), step: step, next: output) {
-      $0.cast(to: Flattener.self).outerDidEnd($1)
+      stage, error in stage.as(Flattener.self) { $0.outerDidEnd(error) }
     }
     if limit != .max { outerValve?.heedDownstream() }
   }
@@ -86,7 +86,7 @@ final class Flattener: Stage {
   }
 
   private func outerDidEnd(_ error: (any Error)?) {
-    next!.subscription.disposeChild(subscription)
+    next.subscription.disposeChild(subscription)
     if let error { finishOutput(error) } else { update { isOuterDone = true } }
   }
 
@@ -132,7 +132,7 @@ final class Flattener: Stage {
     let own = subscriberContext.map { Valve(downstream: gate, taskContext: hasWaited ? $0 : nil) }
     let input = serialized.subscription.addChild(valve: own ?? gate)
     let abandonment = limit == .max ? nil : DeinitAction { [self] in innerWasAbandoned() }
-    let inlet = Inlet(input, gate: gate, of: serialized.valueType, to: next!) { [self] _, error in
+    let inlet = Inlet(input, gate: gate, of: serialized.valueType, to: next) { [self] _, error in
       abandonment?.cancel()
       serialized.subscription.endChild(input)
       if let error { finishOutput(error) } else { innerDidComplete(own) }
@@ -176,7 +176,7 @@ extension Signal {
   @inline(__always) func flattened<U>(
     _ strategy: Flattener.Strategy, _ add: @escaping @Sendable (Value, Flattener) -> Void
   ) -> Signal<U, Failure> {
-    let step = Step { (value: Value, stage) in add(value, stage.cast(to: Flattener.self)) }
+    let step = Step { (value: Value, stage) in stage.as(Flattener.self) { add(value, $0) } }
     return Signal<U, Failure>(
       raw: RawSignal { raw.start(Flattener($0, of: U.self, strategy: strategy, step: step)) })
   }

@@ -19,9 +19,9 @@ final class Switcher: Stage {
     self.valueType = valueType
     gate = Gate(downstream: output.subscription.valve, role: .awaitsEnding)
     outerValve = RelayValve(downstream: gate, heeding: .timeSlice)
-    let step = Step(opaque: { value, stage in stage.cast(to: Switcher.self).pass(value) })
+    let step = Step(opaque: { value, stage in stage.as(Switcher.self) { $0.pass(value) } })
     super.init(output.subscription, step: step, next: output) { stage, error in
-      if error != nil || stage.cast(to: Switcher.self).isOuterDone { stage.next!.finish(error) }
+      if error != nil || stage.as(Switcher.self, { $0.isOuterDone }) { stage.next.finish(error) }
     }
   }
 
@@ -35,7 +35,7 @@ final class Switcher: Stage {
       gate.run { [self] in
         isOuterDone = true
         // In the gate, an inner signal that has ended shows as a disposed input.
-        if failure != nil || current?.isDisposed != false { next!.finish(failure) }
+        if failure != nil || current?.isDisposed != false { next.finish(failure) }
       }
     }
   }
@@ -55,6 +55,6 @@ final class Switcher: Stage {
     if subscription.valve?.blocker(for: .full) != nil {
       hasPassedPause.store(true, ordering: .relaxed)
     }
-    next!.send(value)
+    passOn(value)
   }
 }

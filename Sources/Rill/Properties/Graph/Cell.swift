@@ -10,43 +10,36 @@ import Synchronization
 class Cell: Node, @unchecked Sendable {
   /// An edit that `value` reads back already. It has to be published, with no lock held.
   struct Commit {
-    let cell: Cell
     let version: Version
-    var turn: Gate.Turn?
-    var reading: Reading?
-    var wave: Wave?
-
-    func publish(on thread: GraphThread = .current) {
-      thread.outsideEvaluation {
-        reading?.notify()
-        cell.events.gate.take(turn) { cell.send(version) }
-        wave?.run(on: thread)
-      }
-    }
+    fileprivate var turn: Gate.Turn?
+    fileprivate var reading: Reading?
+    fileprivate var wave: Wave?
   }
 
-  @exclusivity(unchecked) fileprivate(set) final var newest: Version
+  @exclusivity(unchecked) private(set) final var newest: Version
   /// What derivations have been told, if edits are waiting.
-  @exclusivity(unchecked) fileprivate final var delivered: Version?
-  @exclusivity(unchecked) fileprivate final var isInGraph = false
+  @exclusivity(unchecked) private final var delivered: Version?
+  @exclusivity(unchecked) private final var isInGraph = false
   /// A batch has changed the value, and subscribers have not been sent it.
-  @exclusivity(unchecked) fileprivate final var hasUnsentChange = false
+  @exclusivity(unchecked) private final var hasUnsentChange = false
   /// The read of the present value that Observation is tracking.
-  @exclusivity(unchecked) fileprivate final var reading: Reading?
+  @exclusivity(unchecked) private final var reading: Reading?
   /// Nil until the cell, or a field of it, is linked.
   @exclusivity(unchecked) private(set) final var wholeSide: Side?
   /// When the value was last changed other than by a link of a field.
-  fileprivate(set) final var wholeEditTime: Int64 = 0
+  private(set) final var wholeEditTime: Int64 = 0
 
-  fileprivate final let lock = Lock()
+  private final let lock = Lock()
   /// The thread that is inside the closure of `modify`, or zero.
-  fileprivate final let modifier = Atomic<UInt>(0)
-  /// The broadcaster, which a cell always has.
-  fileprivate final var events: Broadcaster { broadcaster }
+  private final let modifier = Atomic<UInt>(0)
+  private final let broadcaster: Broadcaster
+  /// The edit whose value is being sent. It belongs to the owner of the broadcaster's gate.
+  @exclusivity(unchecked) fileprivate private(set) final var sending: (stamp: Int64, tag: EditTag) = (0, EditTag())
   private final var bindings: Subscription?
   private final var isAbandoned = false
 
-  fileprivate init(_ version: Version) {
+  fileprivate init(_ version: Version, of valueType: Any.Type) {
+    broadcaster = Broadcaster(of: valueType)
     newest = version
     super.init(isCell: true)
   }
@@ -58,7 +51,7 @@ class Cell: Node, @unchecked Sendable {
     return body()
   }
 
-  @inline(__always) fileprivate final func enter() {
+  @inline(__always) private final func enter() {
     let thread = modifier.load(ordering: .relaxed)
     if thread != 0 && thread == CurrentThread.id {
       // Not `precondition`, whose message an optimised build drops.
@@ -69,40 +62,42 @@ class Cell: Node, @unchecked Sendable {
 
   // MARK: For the graph, under its lock
 
-  final override func settledVersion(in view: View) -> Version? {
-    view == .delivered ? delivered ?? newest : newest
-  }
-
-  final override func hasSettled(at stamp: Int64, in view: View) -> Bool {
-    (view == .delivered ? delivered ?? newest : newest).stamp == stamp
-  }
-
-  /// If not, the reader has to call `joinGraph`, and ask again.
-  @inline(__always) final func isReadable(_ kept: Version?, in view: View) -> Bool {
-    isInGraph && !(kept ?? settledVersion(in: view)!).isBeingWritten.load(ordering: .acquiring)
-  }
-
   final var deliveredTag: EditTag { (delivered ?? newest).tags.part }
 
   /// Moves the delivered view on to `version`, and returns the one that it had.
   final func deliver(_ version: Version) -> Version? {
     guard let old = delivered, old.stamp < version.stamp else { return nil }
     delivered = version === newest ? nil : version
+    settle()
     return old
+  }
+
+  private final func settle() {
+    settledNewest = borrow(newest, Settled.init)
+    settledDelivered = delivered == nil ? settledNewest : Settled(on: delivered!)
   }
 
   // MARK: With no lock held
 
   /// Makes writes tell the graph from now on, and waits for a `modify` that is under way.
-  final func joinGraph() { withLock { Graph.shared.lock.withLock { isInGraph = true } } }
-
-  /// Sends the current value to `stage`, and then each later one.
-  final func follow(_ follower: Follower) {
-    follower.start(GraphThread.current) { join in
-      withLock {
-        join(events)
-        return (newest, 0)
+  final func joinGraph() {
+    withLock {
+      Graph.shared.lock.withLock {
+        isInGraph = true
+        settle()
       }
+    }
+  }
+
+  /// Adds a subscriber, and returns the current version, which it has to be sent first.
+  ///
+  /// `member` is told the stamp of that version, and whether a batch has yet to send it.
+  @inline(__always) fileprivate final func join(_ member: (_ stamp: Int64, _ isUnsent: Bool) -> Stage)
+    -> Version
+  {
+    withLock {
+      broadcaster.start(member(newest.stamp, hasUnsentChange))
+      return newest
     }
   }
 
@@ -110,7 +105,7 @@ class Cell: Node, @unchecked Sendable {
   final func commitBatch() -> Commit? {
     withLock {
       guard exchange(&hasUnsentChange, with: false) else { return nil }
-      return Commit(cell: self, version: newest, turn: takeTurn())
+      return Commit(version: newest, turn: takeTurn())
     }
   }
 
@@ -147,47 +142,23 @@ class Cell: Node, @unchecked Sendable {
       return (bindings, Graph.shared.lock.withLock { Graph.shared.freeze(self) })
     }
     guard let (bindings, frozen) = remains else { return }
-    events.abandon()
+    broadcaster.abandon()
     for node in frozen { node.abandonSubscribers() }
     bindings?.dispose()
   }
 
-  // MARK: Inside
+  // MARK: Reading and writing
 
-  /// Call under the cell's lock.
-  @inline(__always) fileprivate final func takeTurn() -> Gate.Turn? {
-    events.gate.commit { [newest] in { self.send(newest) } }
-  }
-
-  @inline(__always) fileprivate final func send(_ version: Version) {
-    let event = PropertyEvent(version: version, time: .max, tag: version.tags.whole)
-    OpaqueValue.lend(event) { events.deliver($0) }
-  }
-}
-
-/// A cell with its type.
-final class Variable<Value: Sendable>: Cell, @unchecked Sendable {  // Safe: as a `Cell` is.
-  init(_ initial: Value) { super.init(Stored(initial)) }
-
-  /// The current value. A closure that is being evaluated follows it, and else Observation does.
-  @inline(__always) func read(of owner: AnyObject?) -> Value {
-    let thread = GraphThread.current
-    if let evaluation = thread.evaluation { return evaluation.read(self, of: owner).value(as: Value.self) }
-    guard notifier.isTracking(on: thread) else { return snapshot {} }
-    var tracked: Reading?
-    let value = snapshot {
-      reading = reading ?? Reading(of: notifier)
-      tracked = reading
-    }
-    tracked?.track()
-    return value
-  }
-
-  @inline(__always) func snapshot(_ alongside: () -> Void) -> Value {
+  /// Calls `body` with the current version. A closure that is being evaluated follows the read, and
+  /// else Observation does.
+  @inline(__always) fileprivate final func read<Result>(
+    of owner: AnyObject?, _ body: (Version) -> Result
+  ) -> Result {
+    if let version = trackedVersion(of: owner) { return body(version) }
     enter()
-    defer { lock.unlock() }
-    alongside()
-    return newest.value(as: Value.self)
+    let result = borrow(newest, body)
+    lock.unlock()
+    return result
   }
 
   /// Changes the value under the cell's lock, unless `admit` returns nil.
@@ -195,53 +166,132 @@ final class Variable<Value: Sendable>: Cell, @unchecked Sendable {  // Safe: as 
   /// `admit` runs under that lock too. It returns the tag of an edit that a link has brought, or an
   /// empty one for a new edit.
   @inline(__always)
-  func commit(on thread: GraphThread, admit: () -> EditTag?, change: (inout Value) -> Void) -> Commit? {
+  final func commit(on thread: GraphThread, admit: () -> EditTag?, change: (Version) -> Void) -> Commit? {
     enter()
     guard let tag = admit() else {
       lock.unlock()
       return nil
     }
-    let batch = thread.batch
-    var (wave, replaced): (Wave?, (Version?, Version?)) = (nil, (nil, nil))
-    if isInGraph {
-      Graph.shared.lock.lock()
-      wave = Wave.write(self, isBatched: batch != nil, on: thread) { mustWait in
-        if mustWait { delivered = delivered ?? newest } else { replaced.0 = delivered.take() }
-        replaced.1 = beginVersion(tagged: tag)
-        newest.isBeingWritten.store(true, ordering: .relaxed)
-      }
-      Graph.shared.lock.unlock()
-    } else {
-      replaced.1 = beginVersion(tagged: tag)
-    }
-    let version = newest
+    var replaced: [Version]?
+    let wave = isInGraph ? beginVersionInGraph(tagged: tag, on: thread, &replaced) : nil
+    if wave == nil { beginVersion(tagged: tag, &replaced) }
+    var commit = Commit(version: newest, wave: wave)
     modifier.store(CurrentThread.id, ordering: .relaxed)
-    change(&unsafeDowncast(version, to: Stored<Value>.self).value)
+    change(commit.version)
     modifier.store(0, ordering: .relaxed)
-    version.isBeingWritten.store(false, ordering: .releasing)
+    commit.version.isBeingWritten.store(false, ordering: .releasing)
 
-    var commit = Commit(cell: self, version: version, reading: reading.take(), wave: wave)
-    hasUnsentChange = batch != nil
-    if let batch { batch.add(self, outdating: commit.reading.take()) } else { commit.turn = takeTurn() }
+    hasUnsentChange = thread.batch != nil
+    if hasUnsentChange {
+      thread.batch?.add(self, outdating: reading.take())
+    } else {
+      if reading != nil { commit.reading = reading.take() }
+      commit.turn = takeTurn()
+    }
     lock.unlock()
-    withExtendedLifetime(replaced) {}
+    if replaced != nil { withExtendedLifetime(replaced.take()) {} }
     return commit
   }
 
-  /// Makes `newest` a version that nothing else holds, and returns the one that it replaces.
-  @inline(__always) private func beginVersion(tagged tag: EditTag) -> Version? {
-    var replaced: Version?
+  /// Tells observers and subscribers. Call it with no lock held.
+  @inline(__always) final func publish(_ commit: Commit, on thread: GraphThread) {
+    thread.outsideEvaluation {
+      commit.reading?.notify()
+      borrow(broadcaster.gate) { $0.take(commit.turn) { send(commit.version) } }
+      commit.wave?.run(on: thread)
+    }
+  }
+
+  /// An edit that concerns only the cell's own subscribers, and finds their gate free, needs none of
+  /// `commit` (workload `state-write`). If this returns true, the caller owns the gate, has to change
+  /// the value in place, and must call `sendAlone`.
+  @inline(__always) fileprivate final func beginAlone() -> Bool {
+    guard GraphThread.withCurrent({ $0.batch == nil && $0.evaluation == nil }) else { return false }
+    enter()
+    guard !isInGraph, wholeSide == nil, reading == nil, !hasUnsentChange,
+      isKnownUniquelyReferenced(&newest), borrow(broadcaster.gate, { $0.tryEnter() })
+    else {
+      lock.unlock()
+      return false
+    }
+    sending.stamp = borrow(newest) { version in
+      version.stamp &+= 1
+      return version.stamp
+    }
+    return true
+  }
+
+  @inline(__always) fileprivate final func sendAlone<Value>(_ value: Value) {
+    lock.unlock()
+    broadcaster.deliver(typed: value)
+    borrow(broadcaster.gate) { $0.leave() }
+  }
+
+  /// Commits and publishes.
+  final func editVersion(admit: () -> EditTag?, change: (Version) -> Void) {
+    GraphThread.withCurrent { thread in
+      if let commit = commit(on: thread, admit: admit, change: change) { publish(commit, on: thread) }
+    }
+  }
+
+  // MARK: Inside
+
+  /// Nil if nothing follows the read.
+  @inline(never) private final func trackedVersion(of owner: AnyObject?) -> Version? {
+    GraphThread.withCurrent { thread in
+      if let evaluation = thread.evaluation {
+        return evaluation.lend { $0.read(self, of: owner) }
+      }
+      guard withNotifier({ $0.isTracking(on: thread) }) else { return nil }
+      let (version, tracked) = withLock {
+        reading = reading ?? Reading(of: withNotifier { $0 })
+        return (newest, reading!)
+      }
+      tracked.track()
+      return version
+    }
+  }
+
+  /// Call under the cell's lock, which keeps turns in the order of the edits.
+  @inline(__always) private final func takeTurn() -> Gate.Turn? {
+    borrow(broadcaster.gate) { gate in
+      gate.tryEnter() ? .now : gate.commit { { [newest] in self.send(newest) } }
+    }
+  }
+
+  @inline(__always) private final func send(_ version: Version) {
+    sending = (version.stamp, version.tags.whole)
+    version.deliver(to: broadcaster)
+  }
+
+  private final func beginVersionInGraph(
+    tagged tag: EditTag, on thread: GraphThread, _ replaced: inout [Version]?
+  ) -> Wave {
+    Graph.shared.lock.withLock {
+      Wave.write(self, isBatched: thread.batch != nil, on: thread) { mustWait in
+        if mustWait {
+          delivered = delivered ?? newest
+        } else if let old = delivered.take() {
+          replaced = [old]
+        }
+        beginVersion(tagged: tag, &replaced)
+        newest.isBeingWritten.store(true, ordering: .relaxed)
+        settle()
+      }
+    }
+  }
+
+  /// Makes `newest` a version that nothing else holds.
+  @inline(__always) private final func beginVersion(tagged tag: EditTag, _ replaced: inout [Version]?) {
     let stamp = newest.stamp &+ 1
     if !isKnownUniquelyReferenced(&newest) {
-      let copy = Stored(newest.value(as: Value.self))
-      replaced = exchange(&newest, with: copy)
+      replaced = (replaced ?? []) + [exchange(&newest, with: newest.copy())]
     }
     newest.stamp = stamp
     if let wholeSide { newest.tags = tags(for: tag, on: wholeSide) }
-    return replaced
   }
 
-  private func tags(for admitted: EditTag, on side: Side) -> (whole: EditTag, part: EditTag) {
+  private final func tags(for admitted: EditTag, on side: Side) -> (whole: EditTag, part: EditTag) {
     let isOfField = admitted.time != 0 && admitted.time != side.tag.time
     let part = admitted.time == 0 ? .newEdit() : admitted
     // To the links of the whole value, a field's edit has to be the newest.
@@ -249,5 +299,61 @@ final class Variable<Value: Sendable>: Cell, @unchecked Sendable {  // Safe: as 
     if !isOfField { wholeEditTime = part.time }
     side.notice(whole)
     return (whole, part)
+  }
+}
+
+/// A cell with its type.
+final class Variable<Value: Sendable>: Cell, @unchecked Sendable {  // Safe: as a `Cell` is.
+  init(_ initial: Value) { super.init(Stored(initial), of: Value.self) }
+
+  @inline(__always) func read(of owner: AnyObject?) -> Value {
+    read(of: owner) { $0.value(as: Value.self) }
+  }
+
+  @inline(__always) func set(_ value: Value) {
+    guard beginAlone() else { return setInFull(value) }
+    guard !_isPOD(Value.self) else {
+      newest.withStored { (stored: Stored<Value>) in stored.value = value }
+      return sendAlone(value)
+    }
+    // The old value is freed outside the lock.
+    let old = newest.value(as: Value.self)
+    newest.withStored { (stored: Stored<Value>) in stored.value = value }
+    sendAlone(value)
+    withExtendedLifetime(old) {}
+  }
+
+  private func setInFull(_ value: Value) {
+    guard _isPOD(Value.self) else { return replace(with: value) }
+    edit(admit: { EditTag() }, change: { $0 = value })
+  }
+
+  /// Sends the current value to `stage`, and then each later one. It keeps `owner` alive.
+  func follow(_ stage: Stage, of owner: AnyObject?) {
+    let catchUp = CatchUp(stage, of: Value.self)
+    let current = join { stamp, isUnsent in
+      guard isUnsent || owner != nil else { return catchUp.stage }
+      return member(of: catchUp, after: stamp) { value, _ in
+        withExtendedLifetime(owner) { catchUp.stage.send(typed: value) }
+      }
+    }
+    GraphThread.current.outsideEvaluation { catchUp.finish { current.send(to: stage) } }
+  }
+
+  /// The same, with the tag of each later value.
+  func followEdits(_ sink: Sink<(value: Value, tag: EditTag?), Never>) {
+    let catchUp = CatchUp(sink.stage, of: (value: Value, tag: EditTag?).self)
+    let current = join { stamp, _ in
+      member(of: catchUp, after: stamp) { catchUp.stage.send(typed: (value: $0, tag: Optional($1))) }
+    }
+    catchUp.finish { sink.send((current.value(as: Value.self), nil)) }
+  }
+
+  /// A stage that gives `send` each value that is newer than `stamp`.
+  private func member(
+    of catchUp: CatchUp, after stamp: Int64, _ send: @escaping (Value, EditTag) -> Void
+  ) -> Stage {
+    let step = Step { [self] (value: Value, _) in if sending.stamp > stamp { send(value, sending.tag) } }
+    return Stage(catchUp.stage.subscription, step: step, next: catchUp.stage)
   }
 }

@@ -15,8 +15,6 @@ class Derivation: Node, @unchecked Sendable {  // Safe: as a `Node` is.
   // The memos are one object while the views agree.
   @exclusivity(unchecked) final var newest = Memo()
   @exclusivity(unchecked) final var delivered: Memo
-  @exclusivity(unchecked) final var isNewestStale = true
-  @exclusivity(unchecked) final var isDeliveredStale = true
   /// An edit that reaches it waits, so a reader must leave `delivered` as it is.
   @exclusivity(unchecked) final var hasWaitingEdit = false
   /// When a write last reached it, and the last walk that did.
@@ -24,13 +22,20 @@ class Derivation: Node, @unchecked Sendable {  // Safe: as a `Node` is.
   @exclusivity(unchecked) final var walk: Int64 = 0
   /// How many threads are evaluating it.
   @exclusivity(unchecked) final var evaluations = 0
+  /// Memos that it no longer has, and that one of those threads may still be using.
+  @exclusivity(unchecked) final var retired: [Memo]?
   @exclusivity(unchecked) final var lastStamp: Int64 = 0
   /// An old version of a plain value, to be used again so that an edit allocates nothing.
   @exclusivity(unchecked) final var spare: Version?
 
+  /// Sends a `PropertyEvent` to each `Follower`. It is made for the first of them.
+  @exclusivity(unchecked) final var broadcaster: Broadcaster?
   @exclusivity(unchecked) final var subscribers = 0
   /// Reads that Observation is tracking.
-  @exclusivity(unchecked) final var readings: [Reading] = []
+  final var readings: [Reading] = [] {
+    didSet { isObserved = !readings.isEmpty }
+  }
+  @exclusivity(unchecked) private(set) final var isObserved = false
   /// The wave that has the right to send its events, while that has this ticket.
   @exclusivity(unchecked) final var wave: Wave?
   @exclusivity(unchecked) final var ticket: Int64 = 0
@@ -46,40 +51,46 @@ class Derivation: Node, @unchecked Sendable {  // Safe: as a `Node` is.
   }
 
   /// Whether an edit has to evaluate it, rather than leave that to the next reader.
-  final var isWatched: Bool { subscribers > 0 || !readings.isEmpty }
-
-  /// Whether its values hold no references, so that keeping an old one does no harm.
-  var isPlain: Bool { false }
+  final var isWatched: Bool { subscribers > 0 || isObserved }
 
   /// Runs the closure, with no lock held. The result may be `spare`.
   func compute(_ inputs: Evaluation.Inputs, reusing spare: __owned Version?) -> Version {
-    Version()
+    Version(isPlain: true)
   }
 
   /// Runs the comparison of a derivation that cuts off, with no lock held.
   func isSame(_ old: Version, _ new: Version) -> Bool { false }
 
-  @inline(__always) final func memo(in view: View) -> Memo { view == .newest ? newest : delivered }
-
-  @inline(__always) final func isStale(in view: View) -> Bool {
-    view == .newest ? isNewestStale : isDeliveredStale
+  @inline(__always) final func memo(in view: View) -> Unmanaged<Memo> {
+    if view == .newest { .passUnretained(newest) } else { .passUnretained(delivered) }
   }
 
-  final override func settledVersion(in view: View) -> Version? {
-    isStale(in: view) ? nil : memo(in: view).version
+  /// Returns `memo`, which it no longer has, for the caller to free outside the lock.
+  final func retire(_ memo: Memo) -> Memo {
+    Graph.shared.readers.allSatisfy { reader in
+      reader.pinIfOvertaken(memo)
+      return true
+    }
+    if evaluations > 0 {
+      if retired == nil { retired = [] }
+      retired?.append(memo)
+    }
+    return memo
   }
 
-  final override func hasSettled(at stamp: Int64, in view: View) -> Bool {
-    !isStale(in: view) && memo(in: view).version?.stamp == stamp
-  }
+  /// Lets go of the subscribers, and of those to come, without an event. Call it with no lock held.
+  final func abandonSubscribers() { Graph.shared.lock.withLock { broadcaster }?.abandon() }
 
   /// Takes it out of the graph, when its property is freed. A chain of any length is freed in a loop.
   static func discard(_ derivation: __owned Derivation) {
     let empty = Memo()
-    var remains: (Derivation, Memo, Memo)? = Graph.shared.lock.withLock {
+    var remains: (Derivation, [Memo])? = Graph.shared.lock.withLock {
       derivation.isDiscarded = true
-      let newest = exchange(&derivation.newest, with: empty)
-      return (derivation, newest, exchange(&derivation.delivered, with: empty))
+      (derivation.settledNewest, derivation.settledDelivered) = (.stale, .stale)
+      let memos = [derivation.newest, derivation.delivered]
+      (derivation.newest, derivation.delivered) = (empty, empty)
+      if derivation.evaluations > 0 { derivation.retired = (derivation.retired ?? []) + memos }
+      return (derivation, memos)
     }
     _ = consume derivation
     FlatRelease.release(&remains)
@@ -99,12 +110,9 @@ final class Formula<Value>: Derivation, @unchecked Sendable {  // Safe: it adds 
     super.init(inputs: inputs, cutsOff: isSame != nil, partOf: whole)
   }
 
-  override var isPlain: Bool { _isPOD(Value.self) }
-
   override func compute(_ inputs: Evaluation.Inputs, reusing spare: __owned Version?) -> Version {
     guard let spare else { return Stored(closure(inputs)) }
-    // Safe: the spare is an earlier result of this method.
-    unsafeDowncast(spare, to: Stored<Value>.self).value = closure(inputs)
+    spare.withStored { (stored: Stored<Value>) in stored.value = closure(inputs) }
     return spare
   }
 

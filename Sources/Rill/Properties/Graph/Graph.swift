@@ -8,7 +8,7 @@ final class Graph: @unchecked Sendable {  // Safe: `lock` guards the vars.
 
   let lock = Lock()
   /// The evaluations of the newest view that are under way.
-  @exclusivity(unchecked) var readers: ContiguousArray<Evaluation> = []
+  @exclusivity(unchecked) var readers = LinkedList<Evaluation>()
   @exclusivity(unchecked) private(set) var now: Int64 = 0
 
   /// A number greater than any given before.
@@ -18,11 +18,12 @@ final class Graph: @unchecked Sendable {  // Safe: `lock` guards the vars.
   }
 
   /// Adds what depends on `node`, however indirectly, to `found`: nearest first, and each once.
-  func collectDependents(of node: Node, walk: Int64, into found: inout ContiguousArray<Derivation>) {
+  /// The caller has to release them.
+  func collectDependents(of node: Node, walk: Int64, into found: RingBuffer<Unmanaged<Derivation>>) {
     var index = found.count
-    visitDependents(of: node, walk: walk, into: &found)
+    visitDependents(of: node, walk: walk, into: found)
     while index < found.count {
-      visitDependents(of: found[index], walk: walk, into: &found)
+      found[index].lend { visitDependents(of: $0, walk: walk, into: found) }
       index &+= 1
     }
   }
@@ -37,7 +38,7 @@ final class Graph: @unchecked Sendable {  // Safe: `lock` guards the vars.
       for edge in node.dependents.all where !edge.dependent.isConstant {
         // One that is stale finds out when it is next evaluated.
         let dependent = edge.dependent
-        guard !dependent.isNewestStale, !dependent.isDeliveredStale, !dependent.isDiscarded,
+        guard !dependent.settledNewest.isStale, !dependent.settledDelivered.isStale,
           dependent.newest.hasOnlyConstantInputs
         else { continue }
         dependent.isConstant = true
@@ -50,12 +51,12 @@ final class Graph: @unchecked Sendable {  // Safe: `lock` guards the vars.
 
   @inline(__always)
   private func visitDependents(
-    of node: Node, walk: Int64, into found: inout ContiguousArray<Derivation>
+    of node: Node, walk: Int64, into found: RingBuffer<Unmanaged<Derivation>>
   ) {
     node.dependents.allSatisfy { edge in
       if edge.dependent.walk != walk {
         edge.dependent.walk = walk
-        found.append(edge.dependent)
+        found.append(.passRetained(edge.dependent))
       }
       return true
     }
@@ -66,16 +67,20 @@ final class Graph: @unchecked Sendable {  // Safe: `lock` guards the vars.
 final class GraphThread {
   private static let each = PerThread<GraphThread>()
 
-  @inline(__always) static var current: GraphThread { each.current(orMake: GraphThread.init) }
+  static var current: GraphThread { withCurrent { $0 } }
+
+  @inline(__always) static func withCurrent<Result>(_ body: (GraphThread) -> Result) -> Result {
+    each.withCurrent(orMake: GraphThread.init, body)
+  }
 
   /// The evaluation whose closure is running, and which therefore has to hear of each read.
-  @exclusivity(unchecked) var evaluation: Evaluation?
+  @exclusivity(unchecked) var evaluation: Unmanaged<Evaluation>?
   @exclusivity(unchecked) var batch: Batch?
   /// See `Notifier`.
   @exclusivity(unchecked) var isProbeHeard = false
   var notifying: AnyObject?
-  // Kept for the next edit, which then allocates nothing.
-  @exclusivity(unchecked) var spareEvaluation: Evaluation?
+  // These are used again and again, so that an edit allocates nothing.
+  let evaluator = Evaluation()
   @exclusivity(unchecked) var spareWave: Wave?
 
   /// Runs handlers, whose reads are none of the closure that this thread may be inside.

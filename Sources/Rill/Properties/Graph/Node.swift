@@ -10,24 +10,44 @@ class Version: @unchecked Sendable {
   final let isBeingWritten = Atomic<Bool>(false)
   /// What links know the edit by: those of the whole value, and those of a field.
   final var tags = (whole: EditTag(), part: EditTag())
+  /// The value holds no references, so it does no harm to keep it, or to free it under a lock.
+  final let isPlain: Bool
+
+  init(isPlain: Bool) { self.isPlain = isPlain }
 
   func send(to stage: Stage) {}
+
+  /// For the owner of its gate.
+  func deliver(to broadcaster: Broadcaster) {}
+
+  func copy() -> Version { self }
 }
 
 /// A version with its type.
 final class Stored<Value>: Version, @unchecked Sendable {  // Safe: as a `Version` is.
   @exclusivity(unchecked) var value: Value
 
-  init(_ value: __owned Value) { self.value = value }
+  init(_ value: __owned Value) {
+    self.value = value
+    super.init(isPlain: _isPOD(Value.self))
+  }
 
-  override func send(to stage: Stage) { OpaqueValue.lend(value) { stage.send($0) } }
+  override func send(to stage: Stage) { stage.send(typed: value) }
+
+  override func deliver(to broadcaster: Broadcaster) { broadcaster.deliver(typed: value) }
+
+  override func copy() -> Version { Stored(value) }
 }
 
 extension Version {
+  @_transparent final func value<Value>(as _: Value.Type) -> Value {
+    withStored { (stored: Stored<Value>) in stored.value }
+  }
+
   /// The cast is safe because a node makes only versions of its property's type.
-  @inline(__always) final func value<Value>(as _: Value.Type) -> Value {
+  @_transparent final func withStored<Value, Result>(_ body: (Stored<Value>) -> Result) -> Result {
     Unmanaged<Stored<Value>>.fromOpaque(Unmanaged.passUnretained(self).toOpaque())
-      ._withUnsafeGuaranteedRef { $0.value }
+      .lend(body)
   }
 }
 
@@ -43,33 +63,56 @@ class Node: @unchecked Sendable {
     case delivered
   }
 
-  /// Sends a `PropertyEvent` to each `Follower`.
-  final var broadcaster: Broadcaster {
-    madeBroadcaster.load() ?? madeBroadcaster.storeIfNil(Broadcaster(of: PropertyEvent.self))
+  /// A node's version in one view. It is plain data, so that a walk counts no references.
+  ///
+  /// The reference is safe because the node holds the version for as long as it is settled on it.
+  struct Settled {
+    /// The version may be out of date.
+    static var stale: Settled { Settled(stamp: -1, version: nil) }
+
+    let stamp: Int64
+    let version: Unmanaged<Version>?
+
+    var isStale: Bool { version == nil }
   }
 
-  final var notifier: Notifier { madeNotifier.load() ?? madeNotifier.storeIfNil(Notifier()) }
-
   final let isCell: Bool
+  @exclusivity(unchecked) final var settledNewest = Settled.stale
+  @exclusivity(unchecked) final var settledDelivered = Settled.stale
   @exclusivity(unchecked) final var dependents = LinkedList<Edge>()
   /// It can never change again.
   @exclusivity(unchecked) final var isConstant = false
   /// The run of a closure that read it last, and the place of that read.
   @exclusivity(unchecked) final var lastRead: (run: Int64, index: Int) = (0, 0)
 
-  private final let madeBroadcaster = AtomicLazyReference<Broadcaster>()
-  private final let madeNotifier = AtomicLazyReference<Notifier>()
+  /// Holds one retain. It is made at the first read.
+  private final let madeNotifier = Atomic<Unmanaged<Notifier>?>(nil)
 
   init(isCell: Bool) { self.isCell = isCell }
 
-  /// Its version in `view`, unless that may be out of date.
-  func settledVersion(in view: View) -> Version? { nil }
+  deinit { madeNotifier.load(ordering: .acquiring)?.release() }
 
-  /// Whether `settledVersion` has this stamp.
-  func hasSettled(at stamp: Int64, in view: View) -> Bool { false }
+  @inline(__always) final func withNotifier<Result>(_ body: (Notifier) -> Result) -> Result {
+    (madeNotifier.load(ordering: .acquiring) ?? makeNotifier()).lend(body)
+  }
 
-  /// Lets go of the subscribers, and of those to come, without an event.
-  final func abandonSubscribers() { madeBroadcaster.load()?.abandon() }
+  @inline(__always) final func settled(in view: View) -> Settled {
+    view == .newest ? settledNewest : settledDelivered
+  }
+
+  private final func makeNotifier() -> Unmanaged<Notifier> {
+    let made = Unmanaged.passRetained(Notifier())
+    let first = madeNotifier.compareExchange(
+      expected: nil, desired: made, ordering: .acquiringAndReleasing)
+    if !first.exchanged { made.release() }
+    return first.original ?? made
+  }
+}
+
+extension Node.Settled {
+  @inline(__always) init(on version: Version) {
+    self.init(stamp: version.stamp, version: .passUnretained(version))
+  }
 }
 
 /// Says that `dependent` has read `input`. It is in the input's list while its memo lives.
@@ -78,8 +121,6 @@ final class Edge: ListNode {
   /// The property that `input` belongs to. A derivation leaves the graph when that is freed.
   let owner: AnyObject?
   let dependent: Derivation
-  /// The version that was read.
-  @exclusivity(unchecked) var stamp: Int64 = -1
 
   init(from input: Node, of owner: AnyObject?, to dependent: Derivation) {
     (self.input, self.owner, self.dependent) = (input, owner, dependent)
@@ -90,11 +131,15 @@ final class Edge: ListNode {
 ///
 /// The graph's lock guards it. It must not be freed under that lock.
 final class Memo {
-  @exclusivity(unchecked) private(set) var edges: ContiguousArray<Edge> = []
+  /// An input, and the stamp of the version that was read. The reference is safe: an edge holds it.
+  typealias Read = (input: Unmanaged<Node>, stamp: Int64)
+
+  let reads = RingBuffer<Read>()
   /// Nil until the closure has run.
   @exclusivity(unchecked) var version: Version?
+  private var edges: [Edge] = []
   /// The inputs before this one are constant.
-  private var firstVariable = 0
+  @exclusivity(unchecked) private var firstVariable = 0
 
   init() {}
 
@@ -111,11 +156,14 @@ final class Memo {
   func add(_ input: Node, of owner: AnyObject?, to dependent: Derivation) {
     let edge = Edge(from: input, of: owner, to: dependent)
     edges.append(edge)
+    reads.append((.passUnretained(input), -1))
     input.dependents.append(edge)
   }
 
-  var hasOnlyConstantInputs: Bool {
-    while firstVariable < edges.count && edges[firstVariable].input.isConstant { firstVariable += 1 }
-    return firstVariable == edges.count
+  @inline(__always) var hasOnlyConstantInputs: Bool {
+    while firstVariable < reads.count, reads[firstVariable].input.lend({ $0.isConstant }) {
+      firstVariable += 1
+    }
+    return firstVariable == reads.count
   }
 }

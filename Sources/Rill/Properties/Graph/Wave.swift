@@ -24,8 +24,8 @@ final class Wave: @unchecked Sendable {
   /// Other threads may know of it, so it is not used again.
   @exclusivity(unchecked) private var hasHadCompany = false
 
-  /// What the edit at hand reaches, and when it was made.
-  @exclusivity(unchecked) private var reached: ContiguousArray<Derivation> = []
+  /// What the edit at hand reaches, with one retain on each, and when it was made.
+  private let reached = RingBuffer<Unmanaged<Derivation>>()
   @exclusivity(unchecked) private var time: Int64 = 0
   /// What its writer has to do: send it, or take a turn at the wave in which it waits.
   @exclusivity(unchecked) private var isItsOwn = false
@@ -43,14 +43,17 @@ final class Wave: @unchecked Sendable {
   ) -> Wave {
     let (graph, wave) = (Graph.shared, thread.spareWave.take() ?? Wave())
     wave.time = graph.tick()
-    graph.collectDependents(of: cell, walk: wave.time, into: &wave.reached)
-    for reader in graph.readers { reader.keep(cell, ifReachedBy: wave.time) }
+    graph.collectDependents(of: cell, walk: wave.time, into: wave.reached)
+    graph.readers.allSatisfy { reader in
+      reader.keep(cell, ifReachedBy: wave.time)
+      return true
+    }
     let (isWatched, ahead) = wave.survey()
     let mustWait = ahead != nil || isBatched && isWatched
     change(mustWait)
-    for node in wave.reached {
-      (node.isNewestStale, node.writtenAt) = (true, wave.time)
-      if mustWait { node.hasWaitingEdit = true } else { node.isDeliveredStale = true }
+    wave.forEachReached { node in
+      (node.settledNewest, node.writtenAt) = (.stale, wave.time)
+      if mustWait { node.hasWaitingEdit = true } else { node.settledDelivered = .stale }
     }
     if !isBatched { wave.begin(isWatched: isWatched, behind: ahead) { [(cell, cell.newest)] } }
     return wave
@@ -82,16 +85,16 @@ final class Wave: @unchecked Sendable {
 
   private func reach(_ changes: Changes) -> (isWatched: Bool, ahead: Wave?) {
     let walk = Graph.shared.tick()
-    for change in changes { Graph.shared.collectDependents(of: change.cell, walk: walk, into: &reached) }
+    for change in changes { Graph.shared.collectDependents(of: change.cell, walk: walk, into: reached) }
     return survey()
   }
 
   /// Finds the waves that are under way in what has been reached, and makes them one.
   private func survey() -> (isWatched: Bool, ahead: Wave?) {
     var (isWatched, ahead): (Bool, Wave?) = (false, nil)
-    for node in reached {
+    forEachReached { node in
       if node.isWatched { isWatched = true }
-      guard node.wave != nil, let other = node.activeWave else { continue }
+      guard node.isClaimed, let other = node.activeWave else { return }
       other.hasHadCompany = true
       if let ahead { ahead.absorb(other) } else { ahead = other }
     }
@@ -109,8 +112,9 @@ final class Wave: @unchecked Sendable {
   }
 
   private func claim(for wave: Wave) {
-    for node in reached where node.isWatched {
-      if node.wave !== wave, let old = exchange(&node.wave, with: wave) { garbage.append(old) }
+    forEachReached { node in
+      guard node.isWatched else { return }
+      if node.wave.map(ObjectIdentifier.init) != ObjectIdentifier(wave), let old = exchange(&node.wave, with: wave) { garbage.append(old) }
       node.ticket = wave.ticket
     }
   }
@@ -120,15 +124,20 @@ final class Wave: @unchecked Sendable {
     for (cell, version) in changes {
       if let old = cell.deliver(version) { garbage.append(old) }
     }
-    for node in reached { node.isDeliveredStale = true }
+    forEachReached { node in node.settledDelivered = .stale }
   }
 
   /// Lets go of what the delivered view kept for edits that are now over.
   private func catchUp() {
-    for node in reached where node.hasWaitingEdit && node.writtenAt <= time {
+    forEachReached { node in
+      guard node.hasWaitingEdit && node.writtenAt <= time else { return }
       node.hasWaitingEdit = false
-      if node.isDeliveredStale { garbage.append(exchange(&node.delivered, with: node.newest)) }
+      if node.settledDelivered.isStale { garbage.append(node.retire(exchange(&node.delivered, with: node.newest))) }
     }
+  }
+
+  @inline(__always) private func forEachReached(_ body: (Derivation) -> Void) {
+    for index in 0..<reached.count { reached[index].lend { body($0) } }
   }
 
   fileprivate var isUnderWay: Bool { senders > 0 || !waiting.isEmpty }
@@ -170,7 +179,7 @@ final class Wave: @unchecked Sendable {
       let first = leader.waiting[0]
       if let other = reach(first.changes).ahead { leader.absorb(other) }
       guard leader.senders == 0 && leader.waiting[0].time == first.time else {
-        garbage += exchange(&reached, with: []).map { $0 }
+        while !reached.isEmpty { garbage.append(reached.removeLast().takeRetainedValue()) }
         continue
       }
       (time, leader.senders) = (first.time, 1)
@@ -185,7 +194,9 @@ final class Wave: @unchecked Sendable {
   /// Sends the edit at hand. Returns whether no other thread knows of this wave.
   private func send(on thread: GraphThread) -> Bool {
     Graph.shared.lock.lock()
-    for node in reached where node.isWatched && node.activeWave != nil && !node.isDiscarded {
+    forEachReached { node in
+      // One that has been watched only since the edit was made has it in its first value.
+      guard node.isWatched && node.isClaimed && !node.isDiscarded else { return }
       send(node, on: thread)
       Graph.shared.lock.lock()
     }
@@ -210,23 +221,32 @@ final class Wave: @unchecked Sendable {
 
   /// Call under the graph's lock, which it lets go of.
   @inline(__always) private func send(_ node: Derivation, on thread: GraphThread) {
-    var (outdated, tag) = ([Reading](), EditTag())
+    var (outdated, tag) = ([Reading]?.none, EditTag?.none)
+    // Safe: once it is made, a node keeps it.
+    let broadcaster = node.broadcaster.map(Unmanaged.passUnretained)
     let version = Evaluation.resolveAndUnlock(node, in: .delivered, on: thread) { version in
-      if !node.readings.isEmpty { outdated = node.takeReadings(outdatedBy: version, at: time) }
+      if node.isObserved { outdated = node.takeReadings(outdatedBy: version, at: time) }
       if let whole = node.whole { tag = whole.deliveredTag }
       if node.isConstant { leader.frozen.append(node) }
     }
-    for reading in outdated { reading.notify() }
-    node.broadcaster.send(PropertyEvent(version: version, time: time, tag: tag))
+    if let outdated { for reading in outdated { reading.notify() } }
+    broadcaster?.lend {
+      $0.send(typed: PropertyEvent(version: version, time: time, tag: tag))
+    }
   }
 
   private func forgetEdit() {
-    reached.removeAll(keepingCapacity: true)
+    while !reached.isEmpty { reached.removeLast().release() }
+    reached.removeAll()
     if !garbage.isEmpty { garbage = [] }
   }
 }
 
 extension Derivation {
+  @inline(__always) fileprivate var isClaimed: Bool {
+    wave != nil && borrow(wave!) { $0.ticket } == ticket
+  }
+
   /// The wave that has the right to send this one's events, if any is under way.
   var activeWave: Wave? {
     guard let wave, wave.ticket == ticket else { return nil }

@@ -1,0 +1,42 @@
+/// Holds live events back from a new subscriber while it is sent earlier values.
+struct CatchUp {
+  /// What joins the subject in the subscriber's place.
+  let stage: Stage
+  private let gate = Gate()
+
+  init(_ subscriber: Stage, of valueType: Any.Type) {
+    _ = gate.tryEnter()
+    stage = HeldStage(subscriber, of: valueType, behind: gate)
+  }
+
+  /// Calls `sendEarlierValues`, and then lets the live events through.
+  @inline(__always) func finish(after sendEarlierValues: () -> Void) {
+    sendEarlierValues()
+    gate.leave()
+  }
+}
+
+private final class HeldStage: Stage, GateTarget {
+  let valueType: Any.Type
+  /// The subject's sender drops it once it is free.
+  @exclusivity(unchecked) private var gate: Gate?
+
+  init(_ subscriber: Stage, of valueType: Any.Type, behind gate: Gate) {
+    (self.valueType, self.gate) = (valueType, gate)
+    let step = Step(opaque: { value, stage in
+      stage.as(HeldStage.self) { if $0.gate == nil { $0.passOn(value) } else { $0.hold(value) } }
+    })
+    super.init(subscriber.subscription, step: step, next: subscriber) { stage, error in
+      guard let gate = stage.as(HeldStage.self, { $0.gate }) else { return stage.next.finish(error) }
+      gate.run { stage.next.finish(error) }
+    }
+  }
+
+  func deliver(_ value: borrowing OpaqueValue) { passOn(value) }
+
+  @inline(never) private func hold(_ value: borrowing OpaqueValue) {
+    if let gate, !gate.isFree { return gate.send(value, to: self) }
+    gate = nil
+    passOn(value)
+  }
+}

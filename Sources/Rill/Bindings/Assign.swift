@@ -40,3 +40,42 @@ extension SignalSource where Failure == Never {
     map(Optional.some).assign(to: property, fileID: fileID, line: line)
   }
 }
+
+// Without these, the compiler looks for a way to make the signal infallible, and blames a closure.
+extension SignalSource {
+  /// A signal that can fail cannot be assigned.
+  @_disfavoredOverload
+  @available(
+    *, unavailable, message: "this signal can fail: add catch or replaceError(with:) before assign"
+  )
+  @discardableResult public func assign<Target>(
+    to keyPath: ReferenceWritableKeyPath<Target, Value>, on target: Target
+  ) -> any Disposable { fatalError() }
+
+  /// A signal that can fail cannot be assigned.
+  @_disfavoredOverload
+  @available(
+    *, unavailable, message: "this signal can fail: add catch or replaceError(with:) before assign"
+  )
+  @discardableResult public func assign<Target>(
+    to keyPath: ReferenceWritableKeyPath<Target, Value?>, on target: Target
+  ) -> any Disposable { fatalError() }
+
+  /// A signal that can fail cannot be assigned.
+  @_disfavoredOverload
+  @available(
+    *, unavailable, message: "this signal can fail: add catch or replaceError(with:) before assign"
+  )
+  @discardableResult public func assign(to property: MutableProperty<Value>) -> any Disposable {
+    fatalError()
+  }
+
+  /// A signal that can fail cannot be assigned.
+  @_disfavoredOverload
+  @available(
+    *, unavailable, message: "this signal can fail: add catch or replaceError(with:) before assign"
+  )
+  @discardableResult public func assign(to property: MutableProperty<Value?>) -> any Disposable {
+    fatalError()
+  }
+}

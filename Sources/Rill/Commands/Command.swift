@@ -30,7 +30,8 @@ public final class Command<Input: Sendable, Output: Sendable, Failure: Error>: S
   public let isExecuting: Property<Bool>
 
   init(enabledIf: Signal<Bool, Never>, whileExecuting policy: WhileExecuting, work: Work) {
-    let state = CommandState(condition: true, whileExecuting: policy, publishesOnMain: work.isOnMain)
+    let state = CommandState(
+      condition: true, whileExecuting: policy, publishesOnMain: work.isOnMain)
     (executor, self.work, isExecuting) = (Executor(state), work, state.isExecuting)
     observedCondition = nil
     enabledIf.start(.handlers(following, onNext: state.setCondition))

@@ -92,7 +92,9 @@ final class CommandState: @unchecked Sendable {  // Safe: the cell's lock guards
   /// A view that shows the state of a command of the main actor must hear of it there.
   func publish(_ decision: Decision) {
     guard let change = decision.change else { return }
-    guard publishesOnMain && !CurrentThread.isOnMainQueue else { return cell.publish(change, on: .current) }
+    guard publishesOnMain && !CurrentThread.isOnMainQueue else {
+      return cell.publish(change, on: .current)
+    }
     // Safe: from here on, only the main actor uses it.
     let moved = Transfer(change)
     runOnMainLater { [cell] in cell.publish(moved.value, on: .current) }

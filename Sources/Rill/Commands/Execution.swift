@@ -50,7 +50,11 @@ final class Executor<Output: Sendable, Failure: Error>: Sendable {
       old.work.dispose()
       old.result.finish(nil)
     }
-    if decision.next != nil { start(execution) } else if execution.work.hasEnded { cancel(execution) }
+    if decision.next != nil {
+      start(execution)
+    } else if execution.work.hasEnded {
+      cancel(execution)
+    }
   }
 
   /// Stops the work of `execution`, and ends it if it is running or waiting.
@@ -72,7 +76,8 @@ final class Executor<Output: Sendable, Failure: Error>: Sendable {
   ///
   /// The command is free before the output is out, so that whoever awaited it can execute again.
   /// Subscribers hear of that after the output, as they do when the work is a signal.
-  func finish(_ execution: Execution, with result: Result<Output, Failure>, on actor: (any Actor)?) {
+  func finish(_ execution: Execution, with result: Result<Output, Failure>, on actor: (any Actor)?)
+  {
     guard !execution.work.hasEnded else { return }
     Self.assume(actor) {
       switch result {

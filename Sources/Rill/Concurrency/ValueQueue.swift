@@ -16,7 +16,8 @@ final class ValueQueue<Value: Sendable>: Mailbox<Value>, @unchecked Sendable {
   func start<Failure>(_ source: Signal<Value, Failure>) {
     // A `for await` loop cannot tell where it was written, so the leak report names this line.
     let step = Step { (value: Value, _) in self.push(value) }
-    let stage = Stage(subscription.tracked(fileID: #fileID, line: #line), step: step) { stage, error in
+    let stage = Stage(subscription.tracked(fileID: #fileID, line: #line), step: step) {
+      stage, error in
       stage.subscription.conclude { self.pushEnding(error) }
     }
     // Longer than later runs, since a pause here puts off subscribing to whatever comes next, as

@@ -57,7 +57,9 @@ enum Interrupter {
     }
   }
 
-  private static func scheduleTick() { queue.asyncAfter(deadline: .now() + .milliseconds(1)) { tick() } }
+  private static func scheduleTick() {
+    queue.asyncAfter(deadline: .now() + .milliseconds(1)) { tick() }
+  }
 
   private static func tick() {
     var cancelled: [Watch] = []

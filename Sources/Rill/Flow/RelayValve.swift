@@ -50,14 +50,17 @@ final class RelayValve: Valve, @unchecked Sendable {  // Safe: `lock` guards the
   /// Closes until one of `paused` may have room, or opens if one has room already.
   ///
   /// If it returns true, the caller has to wake the valve.
-  func closeOnBehalf(of paused: [Valve], hasFeedback: Bool = false, hasBystanders: Bool = false) -> Bool {
+  func closeOnBehalf(of paused: [Valve], hasFeedback: Bool = false, hasBystanders: Bool = false)
+    -> Bool
+  {
     guard isClosed || !paused.isEmpty else { return false }
     var old: (Waits, [Valve])
     Self.lock.lock()
     old = (exchange(&waits, with: [:]), exchange(&subscribers, with: []))
     var counted = paused.filter { !waitsForThis($0) }
     // What feedback produces may be what the others wait for, unless they only need time.
-    if hasFeedback || counted.count < paused.count, counted.contains(where: Self.needsMoreThanTime) {
+    if hasFeedback || counted.count < paused.count, counted.contains(where: Self.needsMoreThanTime)
+    {
       counted = []
     }
     self.hasBystanders = hasBystanders || counted.count < paused.count

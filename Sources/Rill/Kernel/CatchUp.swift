@@ -27,7 +27,9 @@ private final class HeldStage: Stage, GateTarget {
       stage.as(HeldStage.self) { if $0.gate == nil { $0.passOn(value) } else { $0.hold(value) } }
     })
     super.init(subscriber.subscription, step: step, next: subscriber) { stage, error in
-      guard let gate = stage.as(HeldStage.self, { $0.gate }) else { return stage.next.finish(error) }
+      guard let gate = stage.as(HeldStage.self, { $0.gate }) else {
+        return stage.next.finish(error)
+      }
       gate.run { stage.next.finish(error) }
     }
   }

@@ -193,7 +193,11 @@ final class PlanRunner {
   }
 
   private func finish(_ error: (any Error)?) -> Action? {
-    if let serialized { serialized.gate.run { serialized.finish(error) } } else { output.finish(error) }
+    if let serialized {
+      serialized.gate.run { serialized.finish(error) }
+    } else {
+      output.finish(error)
+    }
     return nil
   }
 

@@ -16,7 +16,8 @@ class Stage: ListNode {
   private final let onEnd: Ending?
 
   @inline(__always)
-  init(_ subscription: Subscription, step: Step, next: consuming Stage? = nil, onEnd: Ending? = nil) {
+  init(_ subscription: Subscription, step: Step, next: consuming Stage? = nil, onEnd: Ending? = nil)
+  {
     self.subscription = subscription
     self.step = step
     unmanagedNext = if let next = consume next { .passRetained(next) } else { nil }
@@ -55,7 +56,8 @@ extension Stage {
 
   /// Lends this stage as the subclass that its step was made for, which makes the cast safe.
   @inlinable @_transparent
-  final func `as`<Subclass: Stage, Result>(_: Subclass.Type, _ body: (Subclass) -> Result) -> Result {
+  final func `as`<Subclass: Stage, Result>(_: Subclass.Type, _ body: (Subclass) -> Result) -> Result
+  {
     Unmanaged<Subclass>.fromOpaque(Unmanaged.passUnretained(self).toOpaque())
       .lend(body)
   }
@@ -79,7 +81,8 @@ final class HandlerStage: Stage {
 
   init(_ subscription: Subscription, handler: OpaqueHandler, next: Stage? = nil, onEnd: Ending?) {
     self.handler = handler
-    let step = Step(opaque: { value, stage in stage.as(HandlerStage.self) { $0.handler.call(value) } })
+    let step = Step(opaque: { value, stage in stage.as(HandlerStage.self) { $0.handler.call(value) }
+    })
     super.init(subscription, step: step, next: next, onEnd: onEnd)
   }
 }
@@ -94,7 +97,8 @@ final class Inlet: Stage, GateTarget {
   init(_ input: Subscription, gate: Gate, of type: Any.Type, to next: Stage, onEnd: Ending?) {
     self.gate = gate
     valueType = type
-    let step = Step(opaque: { value, stage in stage.as(Inlet.self) { $0.gate.send(value, to: $0) } })
+    let step = Step(opaque: { value, stage in stage.as(Inlet.self) { $0.gate.send(value, to: $0) } }
+    )
     super.init(input, step: step, next: next, onEnd: onEnd)
   }
 

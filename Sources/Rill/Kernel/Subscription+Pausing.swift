@@ -102,7 +102,9 @@ extension Subscription {
         whenOpen(valve, for: reasons, wasPassedOver: true, action)
       }
       // Weak, so that only the valve holds the source, and can let go of it.
-      if waiter.enlist() { return wait.subscription.addCleanUp { [weak waiter] in waiter?.withdraw() } }
+      if waiter.enlist() {
+        return wait.subscription.addCleanUp { [weak waiter] in waiter?.withdraw() }
+      }
       wait.dispose()
     }
   }

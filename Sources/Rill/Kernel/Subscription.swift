@@ -191,7 +191,10 @@ final class Subscription: ListNode, @unchecked Sendable {
   }
 
   private func keep(_ action: @escaping () -> Void) {
-    guard cleanUp != nil || !children.isEmpty else { return cleanUp = action }
+    guard cleanUp != nil || !children.isEmpty else {
+      cleanUp = action
+      return
+    }
     let holder = Subscription()
     holder.cleanUp = action
     children.append(holder)

@@ -79,10 +79,87 @@ extension SignalSource {
   /// Use `signal`.
   @available(*, unavailable, message: "every operator gives a Signal; for a subject, use .signal")
   public func asObservable() -> Signal<Value, Failure> { fatalError() }
+
+  /// Use `assign`, `forward(to:)` or `link(with:)`.
+  @available(
+    *, unavailable,
+    message:
+      "use assign(to:) for a property, assign(to:on:) for a key path, or forward(to:) for a subject"
+  )
+  @discardableResult public func bind(to target: Any) -> any Disposable { fatalError() }
+
+  /// Use `replaceError(with:)` and `share(replay:)`.
+  @available(
+    *, unavailable,
+    message: "use replaceError(with:).share(replay: 1); handlers already run on their actor"
+  )
+  public func asDriver(onErrorJustReturn value: Value? = nil) -> Signal<Value, Never> {
+    fatalError()
+  }
+
+  /// Use `doOnNext`.
+  @available(
+    *, unavailable, message: "use doOnNext, doOnError, doOnCompleted, doOnSubscribe or doOnDispose"
+  )
+  public func `do`(
+    onNext: ((Value) -> Void)? = nil, onError: ((Failure) -> Void)? = nil,
+    onCompleted: (() -> Void)? = nil,
+    onSubscribe: (() -> Void)? = nil, onDispose: (() -> Void)? = nil
+  ) -> Signal<Value, Failure> { fatalError() }
+
+  /// Use `signal`.
+  @available(
+    *, unavailable,
+    message: "a Signal is cold already, and a property's signal starts with its current value"
+  )
+  public var producer: Signal<Value, Failure> { fatalError() }
+
+  /// Use `subscribe`.
+  @available(
+    *, unavailable,
+    message: "use subscribe; to leave out a property's current value, use changes.subscribe"
+  )
+  @discardableResult public func observeValues(_ action: (Value) -> Void) -> any Disposable {
+    fatalError()
+  }
+
+  /// Use `subscribe`.
+  @available(*, unavailable, renamed: "subscribe(onNext:)")
+  @discardableResult public func startWithValues(_ action: (Value) -> Void) -> any Disposable {
+    fatalError()
+  }
+}
+
+extension EventReceiver {
+  /// Use `send`.
+  @available(*, unavailable, renamed: "send(_:)")
+  public func accept(_ value: Value) { fatalError() }
+
+  /// Use `send`.
+  @available(*, unavailable, renamed: "send(_:)")
+  public func onNext(_ value: Value) { fatalError() }
+}
+
+extension MutableProperty {
+  /// Set `value`.
+  @available(*, unavailable, message: "set value")
+  public func accept(_ value: Value) { fatalError() }
+
+  /// Set `value`.
+  @available(*, unavailable, message: "set value")
+  public func onNext(_ value: Value) { fatalError() }
 }
 
 extension Disposable {
   /// Use `dispose(with:)`.
   @available(*, unavailable, renamed: "dispose(with:)")
   public func disposed(by lifetime: Lifetime) { fatalError() }
+
+  /// Use `dispose(with:)`.
+  @_disfavoredOverload @available(*, unavailable, message: "use dispose(with:) and a Lifetime")
+  public func disposed(by bag: Any) { fatalError() }
+
+  /// Use `dispose(with:)`.
+  @available(*, unavailable, message: "use dispose(with:) and a Lifetime")
+  public func store<Store>(in store: inout Store) { fatalError() }
 }

@@ -19,7 +19,8 @@ extension SignalSource {
   /// The same, and `onCompleted` sends what is left when the source completes.
   @inlinable @inline(__always)
   func lift<State, U>(
-    state initial: State, _ step: @escaping @Sendable (inout State, Value, Sink<U, Failure>) -> Void,
+    state initial: State,
+    _ step: @escaping @Sendable (inout State, Value, Sink<U, Failure>) -> Void,
     onCompleted: @escaping @Sendable (inout State, Sink<U, Failure>) -> Void
   ) -> Signal<U, Failure> {
     Signal(
@@ -70,7 +71,8 @@ extension Step {
     stateful step: @escaping (inout State, Value, Sink<U, Failure>) -> Void
   ) {
     self.init { (value: Value, stage) in
-      let own = Unmanaged<StatefulStage<State>>.fromOpaque(Unmanaged.passUnretained(stage).toOpaque())
+      let own = Unmanaged<StatefulStage<State>>.fromOpaque(
+        Unmanaged.passUnretained(stage).toOpaque())
       own.lend { own in
         stage.unmanagedNext!.lend {
           step(&own.state, value, Sink($0))

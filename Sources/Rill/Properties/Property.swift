@@ -33,7 +33,8 @@ public final class Property<Value: Sendable>: PropertyProtocol {
     self.init(variable, keeping: keeper)
     // Only the source holds the writer, so subscribers are let go when it can send no more.
     changes.signal.start(
-      .handlers(subscription, onNext: { value in withExtendedLifetime(writer) { variable.set(value) } }))
+      .handlers(
+        subscription, onNext: { value in withExtendedLifetime(writer) { variable.set(value) } }))
   }
 
   /// Makes a property that never changes.

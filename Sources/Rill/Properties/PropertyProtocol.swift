@@ -42,7 +42,8 @@ extension PropertyProtocol {
 
   /// A property for which a value that `isSame` as the one before is no change. It keeps the older.
   public func distinct(by isSame: @escaping @Sendable (Value, Value) -> Bool) -> Property<Value> {
-    Property(Formula(inputs: [readOnly.asInput], isSame: isSame) { $0.value(at: 0, as: Value.self) })
+    Property(
+      Formula(inputs: [readOnly.asInput], isSame: isSame) { $0.value(at: 0, as: Value.self) })
   }
 
   /// The later values, without the current one.

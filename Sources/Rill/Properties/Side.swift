@@ -81,7 +81,8 @@ final class Side {
 
   /// An edit that was on its way when a link was made is newer than the value that was linked.
   private func beatsRenewal(_ offered: EditTag) -> Bool {
-    !offered.isRenewed && tag.isRenewed && (tag.base + 1..<max(tag.base + 1, tag.time)) ~= offered.time
+    !offered.isRenewed && tag.isRenewed
+      && (tag.base + 1..<max(tag.base + 1, tag.time)) ~= offered.time
   }
 
   private func adoptQuietly(_ new: EditTag) {

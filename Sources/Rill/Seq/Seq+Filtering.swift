@@ -17,39 +17,6 @@ extension Seq {
   /// No elements. Reading the result computes all of these, for their side effects.
   @inlinable public consuming func ignoreValues() -> Seq { filter { _ in false } }
 
-  /// Leaves out each element that equals the one before it.
-  ///
-  ///     1 1 2 1  distinctUntilChanged()  1 2 1
-  @inlinable public consuming func distinctUntilChanged() -> Seq where Element: Equatable {
-    distinctUntilChanged { $0 }
-  }
-
-  /// Leaves out each element whose key equals that of the one before it.
-  ///
-  ///     1 3 2 5  distinctUntilChanged { $0 % 2 }  1 2 5
-  @inlinable public consuming func distinctUntilChanged<Key: Equatable>(
-    by key: @escaping @Sendable (Element) -> Key
-  ) -> Seq {
-    filter(with: Key?.none) { previous, element in
-      let current = Key?.some(key(element))
-      defer { previous = current }
-      return current != previous
-    }
-  }
-
-  /// Leaves out each element that has occurred before. Remembers all that it has seen.
-  ///
-  ///     1 2 1 3  unique()  1 2 3
-  @inlinable public consuming func unique() -> Seq where Element: Hashable { unique { $0 } }
-
-  /// Leaves out each element whose key has occurred before. Remembers all the keys.
-  ///
-  ///     1 3 2 5  unique { $0 % 2 }  1 2
-  @inlinable
-  public consuming func unique<Key: Hashable>(by key: @escaping @Sendable (Element) -> Key) -> Seq {
-    filter(with: Set<Key>()) { seen, element in seen.insert(key(element)).inserted }
-  }
-
   /// The first `count` elements. Never computes a later one. `count` must not be negative.
   ///
   ///     1 2 3 …  take(2)  1 2

@@ -101,7 +101,11 @@ private final class Hop<Value: Sendable, Failure: Error>: Mailbox<Value>, @unche
         return false
       case .pausedSource:
         resumeSource {
-          if isMain { Interrupter.watch(closing: valve, after: 2, valve.wake) } else { valve.wake() }
+          if isMain {
+            Interrupter.watch(closing: valve, after: 2, valve.wake)
+          } else {
+            valve.wake()
+          }
         }
         endTimeSlice()
         slice.check()

@@ -73,7 +73,9 @@ extension Sink {
   /// Sends what is left of `values`, pausing when asked, and completes.
   ///
   /// `whole` is the sequence, if it may be counted.
-  @inlinable func sendAll<Values: IteratorProtocol>(_ values: consuming Values, of whole: Any? = nil)
+  @inlinable func sendAll<Values: IteratorProtocol>(
+    _ values: consuming Values, of whole: Any? = nil
+  )
   where Values.Element == Value {
     var (values, mayPause) = (consume values, true)
     while !hasEnded {

@@ -77,6 +77,14 @@ extension SignalSource where Failure == Never {
       onError: nil, on: nil,
       onCompleted: onCompleted, on: Self.actor(of: onCompleted, or: isolation))
   }
+
+  /// Sends every event to a receiver that could also be failed.
+  @_disfavoredOverload @discardableResult
+  public func forward<F>(
+    to receiver: some EventReceiver<Value, F>, fileID: StaticString = #fileID, line: UInt = #line
+  ) -> any Disposable {
+    setFailureType(to: F.self).forward(to: receiver, fileID: fileID, line: line)
+  }
 }
 
 extension SignalSource {

@@ -49,7 +49,8 @@ private final class Sharing<Value: Sendable, Failure: Error>: Sendable {
       if let connection = state.connection { return (connection, nil) }
       let subject = ReplaySubject<Value, Failure>(capacity: count)
       let feed = subject.makeFeed()
-      let connection = Connection(signal: subject.signal.keepingContextApart(from: feed), feed: feed)
+      let connection = Connection(
+        signal: subject.signal.keepingContextApart(from: feed), feed: feed)
       state.connection = connection
       return (connection, subject)
     }

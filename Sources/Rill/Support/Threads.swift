@@ -37,7 +37,8 @@ package enum CurrentThread {
       ownsObject
       ? pthread_key_create(&key) { pointer in
         // Safe: such a slot holds one retain of an object. The pointer is optional only on Linux.
-        UnsafeRawPointer(pointer as UnsafeMutableRawPointer?).map(Unmanaged<AnyObject>.fromOpaque)?.release()
+        UnsafeRawPointer(pointer as UnsafeMutableRawPointer?).map(Unmanaged<AnyObject>.fromOpaque)?
+          .release()
       } : pthread_key_create(&key, nil)
     require(status == 0, "Rill: the process has no thread-local key left")
     return key

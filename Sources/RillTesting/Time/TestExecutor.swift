@@ -32,7 +32,10 @@ final class TestExecutor: TaskExecutor {
   /// The executor of the test that is calling, if that has a test scheduler.
   static var current: TestExecutor? {
     if let inherited = SpawnHook.inherited as? TestExecutor,
-      inherited.state.withLock({ $0.schedulers > 0 }) { return inherited }
+      inherited.state.withLock({ $0.schedulers > 0 })
+    {
+      return inherited
+    }
     return byCaller.withLock { $0[.current] }
   }
 

@@ -114,7 +114,9 @@ import Testing
     check([1, 2, 3]) { s, c in Source.just(0).flatMap { _ in c.hold(s) } }
     check([1, 2, 3]) { s, c in Source.just(0).flatMapLatest { _ in c.hold(s) } }
     check([1, -1, 2, -2, 3, -3]) { s, c in s.expand { $0 > 0 ? .just(-c.hold($0)) : .empty } }
-    check([0, 9, 0], steers: true) { s, _ in Source.if(s.map { $0 == 2 }, then: .just(9), else: .just(0)) }
+    check([0, 9, 0], steers: true) { s, _ in
+      Source.if(s.map { $0 == 2 }, then: .just(9), else: .just(0))
+    }
     check([8, 0, 9], steers: true) { s, _ in
       Source.switch(s, cases: [1: .just(8), 3: .just(9)], default: .just(0))
     }
@@ -172,7 +174,9 @@ import Testing
       source, context in apply(source, Context { context.scheduler })
     }
     let site = SourceLocation(fileID: #fileID, filePath: #filePath, line: line, column: 1)
-    for isFull in [false, true] { checkPausing(startingFull: isFull, steers: steers, traits, site, apply) }
+    for isFull in [false, true] {
+      checkPausing(startingFull: isFull, steers: steers, traits, site, apply)
+    }
   }
 
   /// Behind a stalled hop little is sent, and nothing is read if the hop is full from the start.
@@ -188,7 +192,9 @@ import Testing
     let recorder = filler.merge(with: output).deliver(on: hop).record()
     time.advance(by: .seconds(100))
     #expect(sent.value <= 512, sourceLocation: site)
-    if startingFull { #expect(steers ? (1...64).contains(read.value) : read.value == 0, sourceLocation: site) }
+    if startingFull {
+      #expect(steers ? (1...64).contains(read.value) : read.value == 0, sourceLocation: site)
+    }
     for _ in 0..<20 {
       hop.run()
       time.advance(by: .seconds(100))

@@ -168,7 +168,9 @@ extension Subscriber {
       }
     }
     expect(.disposal, says: "1 came after disposal") { source, _ in
-      raw(source) { sink, value in for _ in 0..<2 { OpaqueValue.lend(value, to: sink.stage) { $1.step.call($0, $1) } } }
+      raw(source) { sink, value in
+        for _ in 0..<2 { OpaqueValue.lend(value, to: sink.stage) { $1.step.call($0, $1) } }
+      }
     }
     expect(.reentrancy, says: "1 came while a handler was running") { source, context in
       raw(source) { sink, value in

@@ -1,3 +1,4 @@
+// Only one of these overloads ranks first for any call; see "Overloads" in docs/architecture.md.
 extension SignalSource {
   /// Transforms each value in a task, `maxConcurrent` at a time, and sends the results in order.
   ///
@@ -14,6 +15,14 @@ extension SignalSource {
   /// result. An error, from the source or a task, is passed on at once and cancels the tasks.
   /// The tasks have the task-locals and the priority of the subscriber.
   public func mapAsync<U>(
+    maxConcurrent: Int = 1,
+    _ transform: @autoclosure () -> @Sendable (Value) async throws(Failure) -> U
+  ) -> Signal<U, Failure> {
+    mappingInOrder(limit: maxConcurrent, transform())
+  }
+
+  /// The same, for where the method itself is passed on as a function.
+  @_disfavoredOverload public func mapAsync<U>(
     maxConcurrent: Int = 1, _ transform: @escaping @Sendable (Value) async throws(Failure) -> U
   ) -> Signal<U, Failure> {
     mappingInOrder(limit: maxConcurrent, transform)
@@ -36,7 +45,7 @@ extension SignalSource where Failure == Never {
   }
 
   /// Transforms each value in a task, in order, where nothing can fail.
-  public func mapAsync<U>(
+  @_disfavoredOverload public func mapAsync<U>(
     maxConcurrent: Int = 1, _ transform: @escaping @Sendable (Value) async -> U
   ) -> Signal<U, Never> {
     mappingInOrder(limit: maxConcurrent, transform)

@@ -1,3 +1,4 @@
+// Only one of these overloads ranks first for any call; see "Overloads" in docs/architecture.md.
 extension SignalSource {
   /// Transforms each value in a task, and cancels that task when a newer value comes.
   ///
@@ -11,6 +12,13 @@ extension SignalSource {
   /// What a cancelled task returns or throws is ignored. Completes when the source and the latest
   /// task have. An error, from the source or the latest task, is passed on at once.
   public func mapLatestAsync<U>(
+    _ transform: @autoclosure () -> @Sendable (Value) async throws(Failure) -> U
+  ) -> Signal<U, Failure> {
+    mappingLatest(transform())
+  }
+
+  /// The same, for where the method itself is passed on as a function.
+  @_disfavoredOverload public func mapLatestAsync<U>(
     _ transform: @escaping @Sendable (Value) async throws(Failure) -> U
   ) -> Signal<U, Failure> {
     mappingLatest(transform)
@@ -33,7 +41,7 @@ extension SignalSource where Failure == Never {
   }
 
   /// Transforms the latest value in a task, where nothing can fail.
-  public func mapLatestAsync<U>(
+  @_disfavoredOverload public func mapLatestAsync<U>(
     _ transform: @escaping @Sendable (Value) async -> U
   ) -> Signal<U, Never> {
     mappingLatest(transform)
@@ -64,7 +72,9 @@ extension SignalSource {
 ///
 /// A flood would start tasks faster than cancelled ones wind down. So while many are unfinished,
 /// the latest value waits, and is replaced by a newer one without ever being started.
-private final class LatestMapper<Input: Sendable, Output: Sendable, Failure: Error>: @unchecked Sendable {
+private final class LatestMapper<Input: Sendable, Output: Sendable, Failure: Error>:
+  @unchecked Sendable
+{
   let junction: Junction
   /// The source steers, as the outer signal of a switch does.
   let sourceValve: RelayValve

@@ -83,7 +83,7 @@ extension Signal {
 /// ```
 ///
 /// Nothing is sent until each has sent a value. Completes when all have. An error is passed on at
-/// once. Beyond three inputs, pass a subject or a property as its `signal`.
+/// once. Beyond eight inputs, pass a subject or a property as its `signal`.
 public func combineLatest<each Value: Sendable, Failure: Error>(
   _ signals: repeat Signal<each Value, Failure>
 ) -> Signal<(repeat each Value), Failure> {
@@ -97,20 +97,4 @@ public func combineLatest<each Value: Sendable, Failure: Error>(
     let send = { sink.send(combine()) }
     repeat combiner.start(each signals, into: each slots, send: send)
   })
-}
-
-/// Sends the latest values of two sources of any kind, such as properties, whenever either sends.
-@_disfavoredOverload
-public func combineLatest<A: SignalSource, B: SignalSource>(_ a: A, _ b: B) -> Signal<
-  (A.Value, B.Value), A.Failure
-> where A.Failure == B.Failure {
-  a.combineLatest(with: b)
-}
-
-/// Sends the latest values of three sources of any kind, such as properties, whenever any sends.
-@_disfavoredOverload
-public func combineLatest<A: SignalSource, B: SignalSource, C: SignalSource>(_ a: A, _ b: B, _ c: C)
-  -> Signal<(A.Value, B.Value, C.Value), A.Failure>
-where A.Failure == B.Failure, A.Failure == C.Failure {
-  combineLatest(a.signal, b.signal, c.signal)
 }

@@ -11,6 +11,16 @@ extension Signal {
   public static func concat(_ signals: [Self]) -> Self {
     signals.isEmpty ? .empty : Signal(plan: .concat(signals.map(\.raw)))
   }
+
+  /// The same, for sources of any kind, such as subjects and properties.
+  @_disfavoredOverload public static func concat(_ sources: any SignalSource<Value, Failure>...)
+    -> Self
+  {
+    concat(sources.map { $0.signal })
+  }
+
+  /// The same, for signals, which may be spelled `.just(1)`.
+  public static func concat(_ signals: Self...) -> Self { concat(signals) }
 }
 
 extension SignalSource {
@@ -31,5 +41,26 @@ extension SignalSource {
   /// Sends this signal's values and then those of `next`, which may be spelled `.just(1)`.
   public func concat(_ next: Signal<Value, Failure>) -> Signal<Value, Failure> {
     .concat([signal, next])
+  }
+
+  // Not generic, so that it also settles the choice where neither can fail.
+  /// Sends in turn the values of this signal and of one that cannot fail.
+  @_disfavoredOverload
+  public func concat(_ next: any SignalSource<Value, Never>) -> Signal<Value, Failure> {
+    .concat([signal, next.signal.setFailureType(to: Failure.self)])
+  }
+
+  /// Sends in turn the values of this signal, which cannot fail, and of one that can.
+  @_disfavoredOverload
+  public func concat<F>(_ next: Signal<Value, F>) -> Signal<Value, F> where Failure == Never {
+    .concat([setFailureType(to: F.self), next])
+  }
+
+  // Not for a `Signal`, or one more overload would fit at every link of a chain of subjects.
+  /// Sends in turn the values of this subject or property, which cannot fail, and of any source that can.
+  @_disfavoredOverload
+  public func concat<F>(_ next: some SignalSource<Value, F>) -> Signal<Value, F>
+  where Self: AnyObject, Failure == Never {
+    .concat([setFailureType(to: F.self), next.signal])
   }
 }

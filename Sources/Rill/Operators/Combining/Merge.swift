@@ -11,6 +11,16 @@ extension Signal {
   public static func merge(_ signals: [Self]) -> Self {
     signals.isEmpty ? .empty : Signal(plan: .merge(signals.map(\.raw)))
   }
+
+  /// The same, for sources of any kind, such as subjects and properties.
+  @_disfavoredOverload public static func merge(_ sources: any SignalSource<Value, Failure>...)
+    -> Self
+  {
+    merge(sources.map { $0.signal })
+  }
+
+  /// The same, for signals, which may be spelled `.just(1)`.
+  public static func merge(_ signals: Self...) -> Self { merge(signals) }
 }
 
 extension SignalSource {
@@ -34,5 +44,26 @@ extension SignalSource {
   /// Sends the values of this signal and of `other`, which may be spelled `.just(1)`.
   public func merge(with other: Signal<Value, Failure>) -> Signal<Value, Failure> {
     .merge([signal, other])
+  }
+
+  // Not generic, so that it also settles the choice where neither can fail.
+  /// Sends the values of this signal and of one that cannot fail.
+  @_disfavoredOverload
+  public func merge(with other: any SignalSource<Value, Never>) -> Signal<Value, Failure> {
+    .merge([signal, other.signal.setFailureType(to: Failure.self)])
+  }
+
+  /// Sends the values of this signal, which cannot fail, and of one that can.
+  @_disfavoredOverload
+  public func merge<F>(with other: Signal<Value, F>) -> Signal<Value, F> where Failure == Never {
+    .merge([setFailureType(to: F.self), other])
+  }
+
+  // Not for a `Signal`, or one more overload would fit at every link of a chain of subjects.
+  /// Sends the values of this subject or property, which cannot fail, and of any source that can.
+  @_disfavoredOverload
+  public func merge<F>(with other: some SignalSource<Value, F>) -> Signal<Value, F>
+  where Self: AnyObject, Failure == Never {
+    .merge([setFailureType(to: F.self), other.signal])
   }
 }

@@ -30,6 +30,16 @@ extension Signal {
       }
     })
   }
+
+  /// The same, for sources of any kind, such as subjects and properties.
+  @_disfavoredOverload public static func race(_ sources: any SignalSource<Value, Failure>...)
+    -> Self
+  {
+    race(sources.map { $0.signal })
+  }
+
+  /// The same, for signals, which may be spelled `.just(1)`.
+  public static func race(_ signals: Self...) -> Self { race(signals) }
 }
 
 extension SignalSource {
@@ -46,5 +56,18 @@ extension SignalSource {
     Value, Failure
   > {
     .race([signal, other.signal])
+  }
+
+  /// Races this signal and one that cannot fail.
+  @_disfavoredOverload
+  public func race(with other: some SignalSource<Value, Never>) -> Signal<Value, Failure> {
+    .race([signal, other.setFailureType(to: Failure.self)])
+  }
+
+  /// Races this signal, which cannot fail, and one that can.
+  @_disfavoredOverload
+  public func race<F>(with other: some SignalSource<Value, F>) -> Signal<Value, F>
+  where Failure == Never {
+    .race([setFailureType(to: F.self), other.signal])
   }
 }

@@ -58,4 +58,20 @@ extension SignalSource {
     let source = signal
     return .concat([source, .deferred { source.repeatForever() }])
   }
+
+  /// Subscribes again, on `scheduler`, whenever `wait` has passed since the source completed.
+  ///
+  /// ```text
+  /// source                    -a|
+  /// repeatForever(after: 3s)  -a----a----a-
+  /// ```
+  ///
+  /// Never completes. An error is passed on at once.
+  public func repeatForever(after wait: Duration, on scheduler: some Scheduler) -> Signal<
+    Value, Failure
+  > {
+    let pause = Signal<Void, Never>.timer(wait, on: scheduler).setFailureType(to: Failure.self)
+    let round = signal.concat(pause.then(Signal<Value, Failure>.empty))
+    return Signal(plan: .asSubscriber(round.repeatForever().raw))
+  }
 }

@@ -41,4 +41,26 @@ extension SignalSource {
   where Failure == Never {
     setFailureType(to: F.self).withLatest(from: other)
   }
+
+  /// Sends `combine` of each value and the latest of `other`, once that has one.
+  public func withLatest<Other, U>(
+    from other: some SignalSource<Other, Failure>,
+    _ combine: @escaping @Sendable (Value, Other) -> U
+  ) -> Signal<U, Failure> {
+    withLatest(from: other).map(combine)
+  }
+
+  /// Sends `combine` of each value and the latest of a signal that cannot fail.
+  @_disfavoredOverload public func withLatest<Other, U>(
+    from other: some SignalSource<Other, Never>, _ combine: @escaping @Sendable (Value, Other) -> U
+  ) -> Signal<U, Failure> {
+    withLatest(from: other).map(combine)
+  }
+
+  /// Sends `combine` of each value of this signal, which cannot fail, and the latest of one that can.
+  @_disfavoredOverload public func withLatest<Other, F, U>(
+    from other: some SignalSource<Other, F>, _ combine: @escaping @Sendable (Value, Other) -> U
+  ) -> Signal<U, F> where Failure == Never {
+    withLatest(from: other).map(combine)
+  }
 }

@@ -48,7 +48,7 @@ extension Signal {
 /// ```
 ///
 /// Completes as soon as an input has completed and has no value left. An error is passed on at
-/// once. An input that runs ahead is asked to pause. Beyond three inputs, pass a subject or a
+/// once. An input that runs ahead is asked to pause. Beyond eight inputs, pass a subject or a
 /// property as its `signal`.
 public func zip<each Value: Sendable, Failure: Error>(
   _ signals: repeat Signal<each Value, Failure>
@@ -61,20 +61,4 @@ public func zip<each Value: Sendable, Failure: Error>(
     repeat zipper.add(each signals, to: each lanes, send: send)
     zipper.start()
   })
-}
-
-/// Pairs the values of two sources of any kind, such as subjects.
-@_disfavoredOverload
-public func zip<A: SignalSource, B: SignalSource>(_ a: A, _ b: B) -> Signal<
-  (A.Value, B.Value), A.Failure
-> where A.Failure == B.Failure {
-  a.zip(with: b)
-}
-
-/// Sends the values of three sources of any kind, such as subjects, in tuples by position.
-@_disfavoredOverload
-public func zip<A: SignalSource, B: SignalSource, C: SignalSource>(_ a: A, _ b: B, _ c: C)
-  -> Signal<(A.Value, B.Value, C.Value), A.Failure>
-where A.Failure == B.Failure, A.Failure == C.Failure {
-  zip(a.signal, b.signal, c.signal)
 }

@@ -32,8 +32,9 @@ extension SignalSource {
 
 extension Signal {
   /// A plan that handles this signal's error, so that folds and recursion through it stay flat.
-  func rescued<F>(by handler: @escaping (Failure) -> Result<Signal<Value, F>, F>) -> Signal<Value, F>
-  {
+  func rescued<F>(by handler: @escaping (Failure) -> Result<Signal<Value, F>, F>) -> Signal<
+    Value, F
+  > {
     let rescue: Plan.Rescue = { error in
       handler(Sink<Value, Failure>.failure(error)!).map(\.raw).mapError { $0 }
     }

@@ -27,6 +27,23 @@ extension SignalSource {
       sink.finish()
     }
   }
+
+  /// Sends an error to `errors`, and completes in its place.
+  ///
+  /// ```text
+  /// source        -a--#   with e
+  /// divertErrors  -a--|
+  /// errors        ----e-
+  /// ```
+  ///
+  /// Values and completion are passed on, and `errors` is never ended. Use it inside a `flatMap`,
+  /// so that one failed request does not end the whole chain.
+  public func divertErrors(to errors: some EventReceiver<Failure, Never>) -> Signal<Value, Never> {
+    liftEnding { failure, sink in
+      if let failure { errors.send(failure) }
+      sink.finish()
+    }
+  }
 }
 
 extension SignalSource where Failure == Never {

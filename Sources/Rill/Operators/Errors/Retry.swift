@@ -57,22 +57,69 @@ extension SignalSource {
     }
   }
 
-  /// After each error, `wait` gives the signal to wait for before the next attempt, or nil to fail.
-  fileprivate func retrying<State: Sendable>(
-    from initial: State, _ wait: @escaping @Sendable (inout State, Failure) -> Signal<Void, Never>?
+  /// Subscribes again after every error, waiting longer each time, until a value starts the waits
+  /// afresh. This is the one for a connection that has to stay up.
+  ///
+  /// ```text
+  /// attempts                   #-#---a#-#
+  /// retryForever(backoff: 2s)  ------a---
+  /// ```
+  ///
+  /// Each new attempt starts on `scheduler`. Completion is passed on, as is an error that
+  /// `shouldRetry` turns down.
+  public func retryForever(
+    backoff: Backoff, on scheduler: some Scheduler,
+    when shouldRetry: @escaping @Sendable (Failure) -> Bool = { _ in true }
   ) -> Signal<Value, Failure> {
-    Signal(plan: .asSubscriber(signal.attempt(initial, wait).raw))
+    retrying(from: backoff, afreshAfterValue: true) { backoff, error in
+      shouldRetry(error) ? .timer(backoff.nextWait(), on: scheduler) : nil
+    }
+  }
+
+  /// Subscribes again after an error, once the time that `wait` returns has passed. Nil gives up.
+  ///
+  /// ```swift
+  /// request.retry(on: .main) { error, attempt in attempt <= 3 ? error.retryAfter : nil }
+  /// ```
+  ///
+  /// `attempt` counts the errors since the last value, from 1. Each new attempt starts on
+  /// `scheduler`. Completion is passed on.
+  public func retry(
+    on scheduler: some Scheduler,
+    after wait: @escaping @Sendable (Failure, _ attempt: Int) -> Duration?
+  ) -> Signal<Value, Failure> {
+    retrying(from: 0, afreshAfterValue: true) { attempt, error in
+      if attempt < .max { attempt += 1 }
+      return wait(error, attempt).map { .timer($0, on: scheduler) }
+    }
+  }
+
+  /// After each error, `wait` gives the signal to wait for before the next attempt, or nil to fail.
+  private func retrying<State: Sendable>(
+    from initial: State, afreshAfterValue: Bool = false,
+    _ wait: @escaping @Sendable (inout State, Failure) -> Signal<Void, Never>?
+  ) -> Signal<Value, Failure> {
+    let first = signal.attempt(initial, afterValue: afreshAfterValue ? initial : nil, wait)
+    return Signal(plan: .asSubscriber(first.raw))
   }
 }
 
 extension Signal {
   fileprivate func attempt<State: Sendable>(
-    _ state: State, _ wait: @escaping @Sendable (inout State, Failure) -> Signal<Void, Never>?
+    _ state: State, afterValue fresh: State?,
+    _ wait: @escaping @Sendable (inout State, Failure) -> Signal<Void, Never>?
   ) -> Signal {
-    rescued { error in
+    @Sendable func next(after error: Failure, _ state: State) -> Result<Signal, Failure> {
       var state = state
       guard let pause = wait(&state, error) else { return .failure(error) }
-      return .success(Signal(plan: .after(pause.raw, attempt(state, wait).raw)))
+      return .success(Signal(plan: .after(pause.raw, attempt(state, afterValue: fresh, wait).raw)))
+    }
+    guard let fresh else { return rescued { next(after: $0, state) } }
+    return .deferred {
+      // Safe: the error comes after the values of the same subscription.
+      let hadValue = Transfer(Confined(false))
+      return doOnNext { _ in hadValue.value.value = true }
+        .rescued { next(after: $0, hadValue.value.value ? fresh : state) }
     }
   }
 }

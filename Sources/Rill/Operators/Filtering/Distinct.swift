@@ -1,3 +1,6 @@
+// A comparison such as `==` also fits a key function when the value is a pair, and would then compare
+// its halves with each other. The autoclosures take any key function but such a one, which is left to
+// the disfavoured overloads; see "Overloads" in docs/architecture.md.
 extension SignalSource {
   /// Drops each value that is equal to the one before it.
   ///
@@ -8,7 +11,7 @@ extension SignalSource {
   ///
   /// An error or completion is passed on.
   @inlinable public func distinctUntilChanged() -> Signal<Value, Failure> where Value: Equatable {
-    distinctUntilChanged { $0 }
+    droppingRepeats { $0 }
   }
 
   /// Drops each value whose key is equal to that of the value before it.
@@ -19,40 +22,44 @@ extension SignalSource {
   /// ```
   ///
   /// An error or completion is passed on.
-  @inlinable
+  @inlinable public func distinctUntilChanged<Key: Equatable & SendableMetatype>(
+    by key: @autoclosure () -> @Sendable (Value) -> Key
+  ) -> Signal<Value, Failure> {
+    droppingRepeats(of: key())
+  }
+
+  /// The same, with a key function that takes a tuple apart.
+  @_disfavoredOverload
   public func distinctUntilChanged<Key: Equatable & SendableMetatype>(
     by key: @escaping @Sendable (Value) -> Key
+  ) -> Signal<Value, Failure> {
+    droppingRepeats(of: key)
+  }
+
+  /// Drops each value that `isSame` as the last one that was sent, which is its first argument.
+  ///
+  /// ```swift
+  /// combineLatest(width, height).distinctUntilChanged(by: ==)
+  /// ```
+  ///
+  /// An error or completion is passed on.
+  @_disfavoredOverload @inlinable
+  public func distinctUntilChanged(by isSame: @escaping @Sendable (Value, Value) -> Bool) -> Signal<
+    Value, Failure
+  > {
+    lift(state: Value?.none) { last, value, output in
+      if let last, isSame(last, value) { return }
+      last = .some(value)
+      output.send(value)
+    }
+  }
+
+  @inlinable @inline(__always) func droppingRepeats<Key: Equatable & SendableMetatype>(
+    of key: @escaping @Sendable (Value) -> Key
   ) -> Signal<Value, Failure> {
     lift(state: Key?.none) { last, value, output in
       let current = Key?.some(key(value))
       if exchange(&last, with: current) != current { output.send(value) }
-    }
-  }
-
-  /// Drops each value that has been sent before. It remembers them all.
-  ///
-  /// ```text
-  /// source    -a-b-a-c-|
-  /// unique()  -a-b---c-|
-  /// ```
-  ///
-  /// An error or completion is passed on.
-  @inlinable public func unique() -> Signal<Value, Failure> where Value: Hashable { unique { $0 } }
-
-  /// Drops each value whose key has been seen before. It remembers every key.
-  ///
-  /// ```text
-  /// source             -1-3-4-5-|
-  /// unique { $0 % 2 }  -1---4---|
-  /// ```
-  ///
-  /// An error or completion is passed on.
-  @inlinable
-  public func unique<Key: Hashable & SendableMetatype>(by key: @escaping @Sendable (Value) -> Key)
-    -> Signal<Value, Failure>
-  {
-    lift(state: Set<Key>()) { seen, value, output in
-      if seen.insert(key(value)).inserted { output.send(value) }
     }
   }
 }

@@ -1,5 +1,5 @@
-// In each family of overloads, only the one for a `Signal` with the same failure is favoured. The
-// compiler then tries no other when that fits, where it would try all in every combination.
+// The order and the favour of these overloads keep a chain quick to type-check; see "Overloads" in
+// docs/architecture.md.
 extension SignalSource {
   /// Subscribes to the signal that `transform` makes of each value, and merges their values.
   ///
@@ -13,6 +13,21 @@ extension SignalSource {
   /// With `maxConcurrent` signals running, further ones wait their turn, and the source is asked
   /// to pause when many do. Completes when the source and every inner signal have. An error from
   /// any of them is passed on at once.
+  public func flatMap<U>(
+    maxConcurrent: Int = .max, _ transform: @escaping @Sendable (Value) -> Signal<U, Failure>
+  ) -> Signal<U, Failure> {
+    merging(limit: maxConcurrent, transform)
+  }
+
+  /// Merges signals that can fail, from a source that cannot.
+  @_disfavoredOverload
+  public func flatMap<U, F>(
+    maxConcurrent: Int = .max, _ transform: @escaping @Sendable (Value) -> Signal<U, F>
+  ) -> Signal<U, F> where Failure == Never {
+    setFailureType(to: F.self).merging(limit: maxConcurrent, transform)
+  }
+
+  /// Merges sources of any kind that fail as the source does.
   @_disfavoredOverload
   public func flatMap<S: SignalSource>(
     maxConcurrent: Int = .max, _ transform: @escaping @Sendable (Value) -> S
@@ -20,11 +35,28 @@ extension SignalSource {
     merging(limit: maxConcurrent) { transform($0).signal }
   }
 
-  /// Merges the signals that `transform` makes, which may be spelled `.just($0)`.
-  public func flatMap<U>(
-    maxConcurrent: Int = .max, _ transform: @escaping @Sendable (Value) -> Signal<U, Failure>
-  ) -> Signal<U, Failure> {
-    merging(limit: maxConcurrent, transform)
+  /// Merges sources that cannot fail, from a source that can.
+  @_disfavoredOverload
+  public func flatMap<S: SignalSource>(
+    maxConcurrent: Int = .max, _ transform: @escaping @Sendable (Value) -> S
+  ) -> Signal<S.Value, Failure> where S.Failure == Never {
+    merging(limit: maxConcurrent) { transform($0).setFailureType(to: Failure.self) }
+  }
+
+  /// Merges sources of any kind that can fail, from a source that cannot.
+  @_disfavoredOverload
+  public func flatMap<S: SignalSource>(
+    maxConcurrent: Int = .max, _ transform: @escaping @Sendable (Value) -> S
+  ) -> Signal<S.Value, S.Failure> where Failure == Never {
+    setFailureType(to: S.Failure.self).merging(limit: maxConcurrent) { transform($0).signal }
+  }
+
+  /// Merges sources that cannot fail, such as properties, from one that cannot either.
+  @_disfavoredOverload
+  public func flatMap<S: SignalSource>(
+    maxConcurrent: Int = .max, _ transform: @escaping @Sendable (Value) -> S
+  ) -> Signal<S.Value, Never> where Failure == Never, S.Failure == Never {
+    merging(limit: maxConcurrent) { transform($0).signal }
   }
 
   func merging<U>(

@@ -1,3 +1,5 @@
+// The order and the favour of these overloads keep a chain quick to type-check; see "Overloads" in
+// docs/architecture.md.
 extension SignalSource {
   /// Runs the signal that `transform` makes of a value, and drops values until it has completed.
   ///
@@ -10,36 +12,42 @@ extension SignalSource {
   ///
   /// `transform` is not called for a value that is dropped. Completes when the source and the
   /// running signal have. An error from either is passed on at once.
-  @_disfavoredOverload
-  public func flatMapFirst<S: SignalSource>(_ transform: @escaping @Sendable (Value) -> S)
-    -> Signal<S.Value, Failure> where S.Failure == Failure
-  {
-    flatMapFirst { value -> Signal<S.Value, Failure> in transform(value).signal }
-  }
-
-  /// Runs, when idle, the signals that `transform` makes, which may be spelled `.just($0)`.
   public func flatMapFirst<U>(_ transform: @escaping @Sendable (Value) -> Signal<U, Failure>)
     -> Signal<U, Failure>
   {
-    let source = signal
-    return source.innerOfJust(transform)
-      ?? source.flattened(.exclusive) { if $1.isIdle { $1.add(transform($0).raw) } }
-  }
-
-  /// Runs, when idle, signals that cannot fail, from a source that can.
-  @_disfavoredOverload
-  public func flatMapFirst<S: SignalSource>(_ transform: @escaping @Sendable (Value) -> S)
-    -> Signal<S.Value, Failure> where S.Failure == Never
-  {
-    flatMapFirst { transform($0).setFailureType(to: Failure.self) }
+    excluding(transform)
   }
 
   /// Runs, when idle, signals that can fail, from a source that cannot.
   @_disfavoredOverload
+  public func flatMapFirst<U, F>(_ transform: @escaping @Sendable (Value) -> Signal<U, F>)
+    -> Signal<U, F> where Failure == Never
+  {
+    setFailureType(to: F.self).excluding(transform)
+  }
+
+  /// Runs, when idle, sources of any kind that fail as the source does.
+  @_disfavoredOverload
+  public func flatMapFirst<S: SignalSource>(_ transform: @escaping @Sendable (Value) -> S)
+    -> Signal<S.Value, Failure> where S.Failure == Failure
+  {
+    excluding { transform($0).signal }
+  }
+
+  /// Runs, when idle, sources that cannot fail, from a source that can.
+  @_disfavoredOverload
+  public func flatMapFirst<S: SignalSource>(_ transform: @escaping @Sendable (Value) -> S)
+    -> Signal<S.Value, Failure> where S.Failure == Never
+  {
+    excluding { transform($0).setFailureType(to: Failure.self) }
+  }
+
+  /// Runs, when idle, sources of any kind that can fail, from a source that cannot.
+  @_disfavoredOverload
   public func flatMapFirst<S: SignalSource>(_ transform: @escaping @Sendable (Value) -> S)
     -> Signal<S.Value, S.Failure> where Failure == Never
   {
-    setFailureType(to: S.Failure.self).flatMapFirst { transform($0).signal }
+    setFailureType(to: S.Failure.self).excluding { transform($0).signal }
   }
 
   /// Runs, when idle, sources that cannot fail, such as properties, from one that cannot either.
@@ -47,6 +55,14 @@ extension SignalSource {
   public func flatMapFirst<S: SignalSource>(_ transform: @escaping @Sendable (Value) -> S)
     -> Signal<S.Value, Never> where Failure == Never, S.Failure == Never
   {
-    flatMapFirst { value -> Signal<S.Value, Never> in transform(value).signal }
+    excluding { transform($0).signal }
+  }
+
+  func excluding<U>(_ transform: @escaping @Sendable (Value) -> Signal<U, Failure>) -> Signal<
+    U, Failure
+  > {
+    let source = signal
+    return source.innerOfJust(transform)
+      ?? source.flattened(.exclusive) { if $1.isIdle { $1.add(transform($0).raw) } }
   }
 }

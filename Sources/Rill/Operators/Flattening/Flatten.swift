@@ -1,33 +1,3 @@
-extension SignalSource {
-  /// Merges signals that cannot fail, from a source that can.
-  @_disfavoredOverload
-  public func flatMap<S: SignalSource>(
-    maxConcurrent: Int = .max, _ transform: @escaping @Sendable (Value) -> S
-  ) -> Signal<S.Value, Failure> where S.Failure == Never {
-    flatMap(maxConcurrent: maxConcurrent) { transform($0).setFailureType(to: Failure.self) }
-  }
-
-  /// Merges signals that can fail, from a source that cannot.
-  @_disfavoredOverload
-  public func flatMap<S: SignalSource>(
-    maxConcurrent: Int = .max, _ transform: @escaping @Sendable (Value) -> S
-  ) -> Signal<S.Value, S.Failure> where Failure == Never {
-    setFailureType(to: S.Failure.self).flatMap(maxConcurrent: maxConcurrent) {
-      transform($0).signal
-    }
-  }
-
-  /// Merges sources that cannot fail, such as properties, from one that cannot either.
-  @_disfavoredOverload
-  public func flatMap<S: SignalSource>(
-    maxConcurrent: Int = .max, _ transform: @escaping @Sendable (Value) -> S
-  ) -> Signal<S.Value, Never> where Failure == Never, S.Failure == Never {
-    flatMap(maxConcurrent: maxConcurrent) { value -> Signal<S.Value, Never> in
-      transform(value).signal
-    }
-  }
-}
-
 extension SignalSource where Value: SignalSource {
   /// Subscribes to each signal that the source sends, and merges their values.
   ///

@@ -144,7 +144,9 @@ final class Flattener: Stage {
     }
     guard let outerValve else { return }
     guard limit != .max else { return outerValve.countValue() }
-    let heeds = lock.withLock { exchange(&startsUntilHeeding, with: max(0, startsUntilHeeding - 1)) }
+    let heeds = lock.withLock {
+      exchange(&startsUntilHeeding, with: max(0, startsUntilHeeding - 1))
+    }
     if heeds == 0 { outerValve.heedDownstream() }
   }
 

@@ -30,7 +30,7 @@ extension SignalSource {
     }
   }
 
-  private func liftOnMain<U>(
+  func liftOnMain<U>(
     _ step: @escaping @MainActor (Sink<U, Failure>, Value) -> Void
   ) -> Signal<U, Failure> {
     Signal(source: { [source = signal] sink in

@@ -24,6 +24,9 @@ extension SignalSource {
   /// A group is hot and replays nothing, so subscribe to it as it arrives, as `flatMap` does. An
   /// error or completion goes to every group, in the order they appeared, and is then passed on.
   /// The source is released once neither this signal nor any group has a subscriber.
+  ///
+  /// No key is ever forgotten, a group that has lost its subscriber is not sent again, and the
+  /// source pauses only while every group is full. `flatMapGroups` has none of these limits.
   public func groupBy<Key>(_ key: @escaping @Sendable (Value) -> Key) -> Signal<
     KeyedSignal<Key, Value, Failure>, Failure
   > {

@@ -22,7 +22,8 @@ final class Alarm<Payload> {
   var postponedAt: Duration?
 
   init(
-    of payload: Payload.Type, after interval: Duration, on scheduler: any Scheduler, in junction: Junction
+    of payload: Payload.Type, after interval: Duration, on scheduler: any Scheduler,
+    in junction: Junction
   ) {
     self.junction = junction
     self.interval = interval

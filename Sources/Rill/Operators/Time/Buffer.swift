@@ -35,7 +35,11 @@ extension SignalSource {
         buffer.junction.sink(for: buffer.junction.makeInput(valve: buffer.valve)) { value in
           buffer.add(value)
         } onEnd: { failure in
-          if failure == nil || errorWaits { buffer.end(failure) } else { buffer.output.finish(failure) }
+          if failure == nil || errorWaits {
+            buffer.end(failure)
+          } else {
+            buffer.output.finish(failure)
+          }
         })
     })
   }

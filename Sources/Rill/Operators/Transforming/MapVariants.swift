@@ -33,10 +33,31 @@ extension SignalSource {
   public func tryMap<U>(_ transform: @escaping @Sendable (Value) throws -> U) -> Signal<
     U, any Error
   > {
-    liftEvents { value, sink in
-      do { sink.send(try transform(value)) } catch { sink.finish(error) }
-    } onEnd: { failure, sink in
-      sink.finish(failure)
+    withUntypedFailure.mapping(transform)
+  }
+
+  /// The same, with a transform that throws the source's own kind of error.
+  ///
+  /// It is chosen where that type is asked for, by a declaration or by what follows in the chain.
+  @_disfavoredOverload
+  public func tryMap<U>(_ transform: @escaping @Sendable (Value) throws(Failure) -> U) -> Signal<
+    U, Failure
+  > {
+    mapping(transform)
+  }
+
+  /// The same, from a source that cannot fail. The result fails with what the transform throws.
+  @_disfavoredOverload
+  public func tryMap<U, E>(_ transform: @escaping @Sendable (Value) throws(E) -> U) -> Signal<U, E>
+  where Failure == Never {
+    setFailureType(to: E.self).mapping(transform)
+  }
+
+  fileprivate func mapping<U>(_ transform: @escaping @Sendable (Value) throws(Failure) -> U)
+    -> Signal<U, Failure>
+  {
+    lift { value, output in
+      do throws(Failure) { output.send(try transform(value)) } catch { output.finish(error) }
     }
   }
 

@@ -34,7 +34,8 @@ class Cell: Node, @unchecked Sendable {
   private final let modifier = Atomic<UInt>(0)
   private final let broadcaster: Broadcaster
   /// The edit whose value is being sent. It belongs to the owner of the broadcaster's gate.
-  @exclusivity(unchecked) fileprivate private(set) final var sending: (stamp: Int64, tag: EditTag) = (0, EditTag())
+  @exclusivity(unchecked) fileprivate private(set) final var sending: (stamp: Int64, tag: EditTag) =
+    (0, EditTag())
   private final var bindings: Subscription?
   private final var isAbandoned = false
 
@@ -92,7 +93,9 @@ class Cell: Node, @unchecked Sendable {
   /// Adds a subscriber, and returns the current version, which it has to be sent first.
   ///
   /// `member` is told the stamp of that version, and whether a batch has yet to send it.
-  @inline(__always) fileprivate final func join(_ member: (_ stamp: Int64, _ isUnsent: Bool) -> Stage)
+  @inline(__always) fileprivate final func join(
+    _ member: (_ stamp: Int64, _ isUnsent: Bool) -> Stage
+  )
     -> Version
   {
     withLock {
@@ -166,7 +169,9 @@ class Cell: Node, @unchecked Sendable {
   /// `admit` runs under that lock too. It returns the tag of an edit that a link has brought, or an
   /// empty one for a new edit.
   @inline(__always)
-  final func commit(on thread: GraphThread, admit: () -> EditTag?, change: (Version) -> Void) -> Commit? {
+  final func commit(on thread: GraphThread, admit: () -> EditTag?, change: (Version) -> Void)
+    -> Commit?
+  {
     enter()
     guard let tag = admit() else {
       lock.unlock()
@@ -230,7 +235,9 @@ class Cell: Node, @unchecked Sendable {
   /// Commits and publishes.
   final func editVersion(admit: () -> EditTag?, change: (Version) -> Void) {
     GraphThread.withCurrent { thread in
-      if let commit = commit(on: thread, admit: admit, change: change) { publish(commit, on: thread) }
+      if let commit = commit(on: thread, admit: admit, change: change) {
+        publish(commit, on: thread)
+      }
     }
   }
 
@@ -282,7 +289,9 @@ class Cell: Node, @unchecked Sendable {
   }
 
   /// Makes `newest` a version that nothing else holds.
-  @inline(__always) private final func beginVersion(tagged tag: EditTag, _ replaced: inout [Version]?) {
+  @inline(__always) private final func beginVersion(
+    tagged tag: EditTag, _ replaced: inout [Version]?
+  ) {
     let stamp = newest.stamp &+ 1
     if !isKnownUniquelyReferenced(&newest) {
       replaced = (replaced ?? []) + [exchange(&newest, with: newest.copy())]
@@ -344,7 +353,9 @@ final class Variable<Value: Sendable>: Cell, @unchecked Sendable {  // Safe: as 
   func followEdits(_ sink: Sink<(value: Value, tag: EditTag?), Never>) {
     let catchUp = CatchUp(sink.stage, of: (value: Value, tag: EditTag?).self)
     let current = join { stamp, _ in
-      member(of: catchUp, after: stamp) { catchUp.stage.send(typed: (value: $0, tag: Optional($1))) }
+      member(of: catchUp, after: stamp) {
+        catchUp.stage.send(typed: (value: $0, tag: Optional($1)))
+      }
     }
     catchUp.finish { sink.send((current.value(as: Value.self), nil)) }
   }
@@ -353,7 +364,9 @@ final class Variable<Value: Sendable>: Cell, @unchecked Sendable {  // Safe: as 
   private func member(
     of catchUp: CatchUp, after stamp: Int64, _ send: @escaping (Value, EditTag) -> Void
   ) -> Stage {
-    let step = Step { [self] (value: Value, _) in if sending.stamp > stamp { send(value, sending.tag) } }
+    let step = Step { [self] (value: Value, _) in
+      if sending.stamp > stamp { send(value, sending.tag) }
+    }
     return Stage(catchUp.stage.subscription, step: step, next: catchUp.stage)
   }
 }

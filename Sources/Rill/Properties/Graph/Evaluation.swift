@@ -99,7 +99,9 @@ final class Evaluation: ListNode {
     StackGuard.check(.properties)
     graph.lock.lock()
     defer { graph.lock.unlock() }
-    if node.lastRead.run == top.run { return reads[node.lastRead.index].version.takeUnretainedValue() }
+    if node.lastRead.run == top.run {
+      return reads[node.lastRead.index].version.takeUnretainedValue()
+    }
     // The edge comes first, so that a write from now on finds this evaluation.
     let index = readCount
     if input(at: index)?.isSame(as: node) != true {
@@ -189,7 +191,9 @@ final class Evaluation: ListNode {
   /// The next input to check. After one that has changed, the closure might not read the rest.
   @inline(__always) private func nextInput(of node: Derivation) -> Unmanaged<Node>? {
     let index = readCount
-    if index >= node.fixedInputs && (index < inputCount || !node.memo(in: .delivered).isSame(as: node.newest)) {
+    if index >= node.fixedInputs
+      && (index < inputCount || !node.memo(in: .delivered).isSame(as: node.newest))
+    {
       let isValid = agrees(top.memo, from: index == node.fixedInputs ? 0 : index &- 1)
       guard isValid || switchToOtherView(of: node) else { return nil }
     }
@@ -293,7 +297,8 @@ final class Evaluation: ListNode {
 
   /// Records the result in each view whose inputs it was computed from, when the two may differ.
   @inline(never)
-  private func store(_ version: Version, of node: Derivation, fitsNewest: Bool, fitsDelivered: Bool) {
+  private func store(_ version: Version, of node: Derivation, fitsNewest: Bool, fitsDelivered: Bool)
+  {
     // Whether an edit is a change is judged against what was delivered, so a reader keeps that.
     let takesDelivered =
       view == .delivered
@@ -306,7 +311,8 @@ final class Evaluation: ListNode {
     }
     guard fitsNewest || takesDelivered, !node.isDiscarded else { return }
 
-    let isNeededAsItIs = !fitsNewest && memo === node.newest || !takesDelivered && memo === node.delivered
+    let isNeededAsItIs =
+      !fitsNewest && memo === node.newest || !takesDelivered && memo === node.delivered
     if isNeededAsItIs && (memo.version !== version || !agrees(top.memo)) {
       replaceMemo(keeping: readCount)
     }
@@ -316,10 +322,14 @@ final class Evaluation: ListNode {
       node.settledNewest = Node.Settled(on: version)
     }
     if takesDelivered {
-      if node.delivered !== memo { garbage.append(node.retire(exchange(&node.delivered, with: memo))) }
+      if node.delivered !== memo {
+        garbage.append(node.retire(exchange(&node.delivered, with: memo)))
+      }
       node.settledDelivered = fitsDelivered ? Node.Settled(on: version) : .stale
     }
-    if fitsNewest && takesDelivered && fitsDelivered { node.isConstant = memo.hasOnlyConstantInputs }
+    if fitsNewest && takesDelivered && fitsDelivered {
+      node.isConstant = memo.hasOnlyConstantInputs
+    }
   }
 
   /// Writes the result, and what it was computed from, into the top frame's memo.
@@ -335,7 +345,8 @@ final class Evaluation: ListNode {
     let (start, count) = (top.start, readCount)
     return top.memo.lend { memo in
       for index in 0..<count
-      where memo.reads[index].input.lend({ $0.settled(in: view).stamp }) != reads[start &+ index].stamp
+      where memo.reads[index].input.lend({ $0.settled(in: view).stamp })
+        != reads[start &+ index].stamp
       { return false }
       return true
     }
@@ -352,7 +363,11 @@ final class Evaluation: ListNode {
   @inline(__always) private func dropReads(from start: Int) {
     while reads.count > start {
       let version = reads.removeLast().version
-      if version.lend({ $0.isPlain }) { version.release() } else { garbage.append(version.takeRetainedValue()) }
+      if version.lend({ $0.isPlain }) {
+        version.release()
+      } else {
+        garbage.append(version.takeRetainedValue())
+      }
     }
   }
 

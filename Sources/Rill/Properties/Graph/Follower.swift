@@ -19,7 +19,8 @@ final class Follower: Stage {
 
   init(_ next: Stage, of owner: AnyObject, sendsEvents: Bool) {
     (self.owner, self.sendsEvents) = (owner, sendsEvents)
-    let step = Step { (event: PropertyEvent, stage) in stage.as(Follower.self) { $0.receive(event) } }
+    let step = Step { (event: PropertyEvent, stage) in stage.as(Follower.self) { $0.receive(event) }
+    }
     super.init(next.subscription, step: step, next: next)
   }
 

@@ -19,7 +19,8 @@ final class Graph: @unchecked Sendable {  // Safe: `lock` guards the vars.
 
   /// Adds what depends on `node`, however indirectly, to `found`: nearest first, and each once.
   /// The caller has to release them.
-  func collectDependents(of node: Node, walk: Int64, into found: RingBuffer<Unmanaged<Derivation>>) {
+  func collectDependents(of node: Node, walk: Int64, into found: RingBuffer<Unmanaged<Derivation>>)
+  {
     var index = found.count
     visitDependents(of: node, walk: walk, into: found)
     while index < found.count {
@@ -43,7 +44,11 @@ final class Graph: @unchecked Sendable {  // Safe: `lock` guards the vars.
         else { continue }
         dependent.isConstant = true
         unvisited.append(dependent)
-        if let wave = dependent.activeWave { wave.frozen.append(dependent) } else { frozen.append(dependent) }
+        if let wave = dependent.activeWave {
+          wave.frozen.append(dependent)
+        } else {
+          frozen.append(dependent)
+        }
       }
     }
     return frozen

@@ -85,7 +85,9 @@ final class Wave: @unchecked Sendable {
 
   private func reach(_ changes: Changes) -> (isWatched: Bool, ahead: Wave?) {
     let walk = Graph.shared.tick()
-    for change in changes { Graph.shared.collectDependents(of: change.cell, walk: walk, into: reached) }
+    for change in changes {
+      Graph.shared.collectDependents(of: change.cell, walk: walk, into: reached)
+    }
     return survey()
   }
 
@@ -114,7 +116,11 @@ final class Wave: @unchecked Sendable {
   private func claim(for wave: Wave) {
     forEachReached { node in
       guard node.isWatched else { return }
-      if node.wave.map(ObjectIdentifier.init) != ObjectIdentifier(wave), let old = exchange(&node.wave, with: wave) { garbage.append(old) }
+      if node.wave.map(ObjectIdentifier.init) != ObjectIdentifier(wave),
+        let old = exchange(&node.wave, with: wave)
+      {
+        garbage.append(old)
+      }
       node.ticket = wave.ticket
     }
   }
@@ -132,7 +138,9 @@ final class Wave: @unchecked Sendable {
     forEachReached { node in
       guard node.hasWaitingEdit && node.writtenAt <= time else { return }
       node.hasWaitingEdit = false
-      if node.settledDelivered.isStale { garbage.append(node.retire(exchange(&node.delivered, with: node.newest))) }
+      if node.settledDelivered.isStale {
+        garbage.append(node.retire(exchange(&node.delivered, with: node.newest)))
+      }
     }
   }
 

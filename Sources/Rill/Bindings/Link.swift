@@ -32,6 +32,8 @@ extension MutableProperty {
     require(other !== self, "link: other must not be the property itself")
     let link = Subscription.root(fileID: fileID, line: line)
     let (near, far) = (storage, other.storage)
+    // Another thread may edit the near side as soon as that forwards.
+    far.cell.tagEdits()
     near.forwardEdits(to: far, by: forward, replyingBy: backward, until: link)
     far.forwardEdits(to: near, by: backward, replyingBy: forward, until: link)
     // The far side has to take this value however recent its own is, so it gets a new tag.

@@ -65,7 +65,8 @@ import Testing
   @Test func aSubscriptionDoesNotKeepItsActorAlive() async {
     let subject = Subject<Int, Never>()
     var tally: Tally? = Tally()
-    weak let watched = tally
+    weak var watched: AnyObject?
+    watched = tally
     await tally?.followWeakly(subject.signal)
     let subscription = await tally?.followWithoutCapturing(subject.signal)
     tally = nil

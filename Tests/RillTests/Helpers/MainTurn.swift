@@ -10,10 +10,5 @@ func nextMainTurn() async {
 
 /// Runs `body` on another thread, within this turn of the main actor. Keep it short.
 @MainActor func whileMainIsHeld(_ body: @escaping @Sendable () -> Void) {
-  let done = DispatchSemaphore(value: 0)
-  Thread.detachNewThread {
-    body()
-    done.signal()
-  }
-  #expect(done.waitPatiently())
+  runElsewhere(body)
 }

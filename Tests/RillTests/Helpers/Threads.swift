@@ -41,3 +41,18 @@ func onSmallStack<Result: Sendable>(
   await onThreads(sourceLocation: sourceLocation) { _ in result.value = body() }
   return result.value
 }
+
+/// Keeps this thread for a while, as a slow handler does.
+func work(forMilliseconds milliseconds: Int) {
+  Thread.sleep(forTimeInterval: Double(milliseconds) / 1000)
+}
+
+/// Runs `body` on another thread, and blocks this one until it has returned. Keep it short.
+func runElsewhere(_ body: @escaping @Sendable () -> Void) {
+  let done = DispatchSemaphore(value: 0)
+  Thread.detachNewThread {
+    body()
+    done.signal()
+  }
+  #expect(done.waitPatiently())
+}

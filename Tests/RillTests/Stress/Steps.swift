@@ -79,6 +79,9 @@ extension Stress.Step {
       flow.named("flow").log(to: SignalLog { _ in }) { _ in "" }
     },
     Self("buffer", .whole) { flow, _ in flow.buffer(size: .max, whenFull: .dropNewest) },
+    Self("prefetch", .whole) { $0.prefetch($1.count) },
+    Self("delayError", .whole) { flow, _ in flow.delayError { $0 }.mapError { _ in TestError() } },
+    Self("trackActivity", .whole) { flow, _ in flow.trackActivity(in: ActivityTracker()) },
     Self("skip", .tail) { $0.skip($1.count) },
     Self("skipUntil", .tail) { flow, _ in flow.skip(until: { $0.isRare }) },
     Self("takeLast", .tail) { $0.takeLast($1.count) },
@@ -175,6 +178,17 @@ extension Stress.Step {
     Self("replay", .whole) { flow, _ in flow.replay() },
     Self("windows", .whole) { $0.windows(of: $1.count).flatten() },
     Self("groupBy", .whole) { flow, _ in flow.groupBy { $0.number % 3 }.flatMap { $0.signal } },
+    Self("flatMapGroups", .whole) { flow, _ in flow.flatMapGroups(by: { $0.number % 3 }) { $1 } },
+    Self("restartingGroups", .whole) { flow, builder in
+      let count = builder.count
+      return flow.flatMapGroups(by: { $0.number % 3 }) { $1.take(count) }
+    },
+    Self("expiringGroups", .grammar) { flow, builder in
+      let (idle, scheduler) = (builder.moment + .microseconds(1), builder.scheduler)
+      return flow.flatMapGroups(by: { $0.number % 3 }, expiringAfter: idle, on: scheduler) {
+        $1.deliver(on: scheduler)
+      }
+    },
     Self("share", .tail) { flow, _ in flow.share() },
     Self("shareReplay", .tail) { $0.share(replay: $1.count) },
     Self("replayLast", .tail) { flow, _ in flow.replayLast() },

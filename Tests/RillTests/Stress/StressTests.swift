@@ -65,7 +65,8 @@ extension Stress {
       let seed = setting("RILL_STRESS_SEED") ?? .random(in: 0..<1_000_000_000_000)
       note("\(heading)RILL_STRESS_SEED=\(seed)")
       events += await Round.play(.random, seed: seed)
-      rounds += 1
+      events += await StateRound.play(seed: seed)
+      rounds += 2
     } while .now < end
     note("\(summary) \(events) events in \(rounds) random graphs")
   }

@@ -15,7 +15,8 @@ import Testing
 
   @Test func theLoginModelFailsThenSignsInAndIsFreed() async throws {
     var model: LoginModel? = LoginModel(backend: Server())
-    weak let weakModel = model
+    weak var weakModel: AnyObject?
+    weakModel = model
     #expect(model?.logIn.execute().record().error != nil)
     (model!.name, model!.password) = ("ada", "mistaken")
     await #expect(throws: CommandError<any Error>.self) { try await model?.logIn.run() }

@@ -13,13 +13,17 @@ public final class ActivityTracker: Sendable {
   fileprivate let changes = Subject<Int, Never>()
 
   /// Makes a tracker whose ``isActive`` changes on the actor where it was made, if there is one.
+  ///
+  /// One that is made on the main thread by code of no actor belongs to the main actor too.
   public init(isolation: isolated (any Actor)? = #isolation) {
+    // Swift reports no isolation for the initial value of a stored property.
+    let actor = isolation ?? (CurrentThread.isOnMainQueue ? MainActor.shared : nil)
     let count = MutableProperty(0)
     isActive = count.derived { $0 > 0 }.distinct()
     let counter = Sink<Int, Never>.handlers(Subscription()) { change in
       count.modify { $0 += change }
     }
-    changes.signal.start(isolation.map(counter.hopping(to:)) ?? counter)
+    changes.signal.start(actor.map(counter.hopping(to:)) ?? counter)
   }
 }
 

@@ -77,7 +77,8 @@ public final class Command<Input: Sendable, Output: Sendable, Failure: Error>: S
 
   /// Starts the work now, if the command is enabled, whether or not anybody subscribes to the result.
   ///
-  /// With ``WhileExecuting/queue`` the work starts when its turn comes. Checking and claiming are one atomic step, so of many threads that execute at once, one wins.
+  /// With ``WhileExecuting/queue`` the work starts when its turn comes. Checking and claiming are
+  /// one atomic step, so of many threads that execute at once, one wins.
   ///
   /// - Returns: A signal that replays this execution's events, or fails with
   ///   ``CommandError/disabled``. Disposing a subscription to it does not cancel the work.

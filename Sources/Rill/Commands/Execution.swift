@@ -104,7 +104,9 @@ final class Executor<Output: Sendable, Failure: Error>: Sendable {
     state.publish(decision)
     if let failure { errors.send(failure) }
     execution.result.finish(failure.map(CommandError.failed))
-    if let next = decision.next { successions.run { self.start(next) } }
+    guard let next = decision.next else { return }
+    // A handler may have cancelled it just now, and one that never had its turn is not announced.
+    successions.run { if !next.work.hasEnded { self.start(next) } }
   }
 
   private func start(_ execution: Execution) {

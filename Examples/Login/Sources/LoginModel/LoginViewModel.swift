@@ -1,7 +1,9 @@
 import Rill
 
 /// All that the login screen does, with no toolkit in it.
-public struct LoginViewModel: Sendable {
+///
+/// It is on the main actor, so its command, and with that the spinner and the hint, change there.
+@MainActor public final class LoginViewModel {
   /// The text of the name field.
   public let name = MutableProperty("")
   /// The text of the password field.

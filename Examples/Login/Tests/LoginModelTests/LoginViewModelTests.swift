@@ -3,7 +3,7 @@ import Rill
 import RillTesting
 import Testing
 
-@Suite struct LoginViewModelTests {
+@MainActor @Suite struct LoginViewModelTests {
   private let scheduler = TestScheduler()
   private let model: LoginViewModel
 
@@ -29,31 +29,43 @@ import Testing
     #expect(model.logIn.isEnabled.value == (isNameValid && isPasswordValid))
   }
 
-  @Test func theSpinnerShowsUntilTheWelcome() {
+  @Test func theSpinnerShowsUntilTheWelcome() async {
     fillIn("ada", "lovelace")
     model.logIn.execute()
-    scheduler.advance(by: .milliseconds(1999))
+    await scheduler.advanceAsync(by: .milliseconds(1999))
     #expect(model.logIn.isExecuting.value && !model.logIn.isEnabled.value)
-    scheduler.advance(by: .milliseconds(1))
+    await scheduler.advanceAsync(by: .milliseconds(1))
     #expect(!model.logIn.isExecuting.value && model.hint.value == "Welcome, Countess!")
   }
 
-  @Test func aFailureShowsItsMessageAndTheNextTapClearsItAndWorks() {
+  @Test func aFailureShowsItsMessageAndTheNextTapClearsItAndWorks() async {
     let hints = model.hint.record()
     for password in ["babbage", "lovelace"] {
       fillIn("ada", password)
       model.logIn.execute()
-      scheduler.run()
+      await scheduler.advanceAsync(by: .seconds(2))
     }
     #expect(hints.values == ["", "", "Wrong name or password.", "", "Welcome, Countess!"])
   }
 
-  @Test func aDoubleTapLogsInOnce() {
+  @Test func aDoubleTapLogsInOnce() async {
     let welcomes = model.logIn.outputs.record()
     fillIn("ada", "lovelace")
     model.logIn.execute()
     #expect(model.logIn.execute().record().error == .disabled)
-    scheduler.run()
+    await scheduler.advanceAsync(by: .seconds(2))
     #expect(welcomes.values == ["Countess"])
   }
+}
+
+/// With no test scheduler, so that the server answers on another thread.
+@MainActor @Test func theSpinnerAndTheHintChangeOnTheMainActor() async throws {
+  let model = LoginViewModel(accounts: Accounts { await Task.yield() })
+  let shown = combineLatest(model.logIn.isExecuting, model.hint) { isSpinning, hint in
+    MainActor.assertIsolated()
+    return isSpinning ? "spinner" : hint
+  }.distinctUntilChanged().record()
+  (model.name.value, model.password.value) = ("ada", "lovelace")
+  try await model.logIn.run()
+  #expect(shown.values == ["", "spinner", "Welcome, Countess!"])
 }

@@ -118,7 +118,8 @@ private enum Flattening: CaseIterable {
   @Test(arguments: Flattening.allCases)
   func anInnerSignalOutlivesTheOwnerUntilTheNextValue(flattening: Flattening) {
     var owner: Screen? = Screen()
-    weak let weakOwner = owner
+    weak var weakOwner: Screen?
+    weakOwner = owner
     let requests = owner!.requests
     let signal = flattening.apply(to: taps, with: owner!) { $0.request($1) }
     let result = signal.record()

@@ -12,7 +12,8 @@ import Testing
     _ make: () -> Model, cancelling requests: [String], after use: (Model) -> Void
   ) async {
     var model: Model? = make()
-    weak let closed = model
+    weak var closed: Model?
+    closed = model
     use(model!)
     await server.pass(0.5)
     model = nil

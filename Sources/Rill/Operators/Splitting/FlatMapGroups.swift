@@ -8,7 +8,8 @@ extension SignalSource {
   ///
   /// A pipeline misses no value: those that come while it is not subscribed to them wait. The
   /// source pauses while any pipeline is full. When a pipeline completes, its key is forgotten, and
-  /// the key's next value starts a new one. To ignore a key, return `.empty`.
+  /// the key's next value, or one that is waiting, starts a new one. A pipeline that completes
+  /// without having taken a value drops those that wait, so to ignore a key, return `.empty`.
   ///
   /// When the source completes, so do every key's values, and the signal completes once every
   /// pipeline has. An error from the source or a pipeline is passed on at once.
@@ -44,7 +45,7 @@ extension SignalSource {
   /// ```
   ///
   /// The key is forgotten then. Its next value starts a new pipeline, even if the old one is still
-  /// finishing. `idle` must be positive.
+  /// finishing. An old one that is full still pauses the source. `idle` must be positive.
   public func flatMapGroups<Key: Hashable & Sendable, U>(
     by key: @escaping @Sendable (Value) -> Key, expiringAfter idle: Duration,
     on scheduler: some Scheduler,
@@ -82,17 +83,12 @@ extension Signal {
     if let expiry { require(expiry.idle > .zero, "flatMapGroups: expiringAfter must be positive") }
     let pipelines = Signal<Signal<U, Failure>, Failure>(source: { sink in
       let router = Router<Key, Value>(sink.subscription, expiry: expiry)
+      let forget = router.table.remove
       start(
         Sink(router.input) { value in
-          let key = key(value)
-          router.route(value, key: key) { [weak router] group in
-            sink.send(
-              group.running {
-                pipeline(key, $0)
-              } then: {
-                router?.forget(group)
-              })
-          }
+          guard let group = router.route(value, key: key(value)) else { return }
+          let runs = RawSignal { group.run(pipeline, into: Sink($0), then: forget) }
+          sink.send(Signal<U, Failure>(raw: runs))
         } onEnd: { failure in
           router.input.dispose()
           if failure == nil { router.completeAll() }

@@ -1,0 +1,79 @@
+import Rill
+import RillTesting
+import Testing
+
+private typealias Ints = Signal<Int, Never>
+
+/// Each queues behind a scheduler, and has that many values in hand besides its queue.
+private let queues: [String: (inHand: Int, apply: @Sendable (Ints, TestScheduler) -> Ints)] = [
+  "deliver(on:)": (0, { $0.deliver(on: $1) }),
+  "a map, then deliver(on:)": (0, { $0.map { $0 }.deliver(on: $1) }),
+  "delay": (0, { $0.delay(.seconds(1), on: $1) }),
+  "zip": (0, { $0.zip(with: Ints.from(0..<1000).subscribe(on: $1)).map(\.0) }),
+  "concatMap": (1, { $1.slowed($0) }),
+  "mapAsync": (2, { values, _ in values.mapAsync(maxConcurrent: 2) { $0 } }),
+  "a key's hop": (
+    0, { values, time in values.flatMapGroups(by: { _ in 0 }) { $1.deliver(on: time) } }
+  ),
+  "a key that subscribes late": (
+    0, { values, time in values.flatMapGroups(by: { _ in 0 }) { $1.subscribe(on: time) } }
+  ),
+]
+
+@Suite struct PrefetchTests {
+  private let time = TestScheduler()
+  private let read = Shared(0)
+
+  private var source: Ints { Ints.from(0..<1000).counted(in: read) }
+
+  @Test(arguments: queues.keys.sorted(), [1, 5, 400])
+  func theNextQueueHoldsThatMany(name: String, count: Int) {
+    let got = queues[name]!.apply(source.prefetch(count), time).record()
+    #expect(read.value == count + queues[name]!.inHand)
+    time.run()
+    #expect(got.values == Array(0..<1000) && got.isCompleted)
+  }
+
+  @Test func largeValuesAreCountedWhole() {
+    let got = Ints.from(0...).counted(in: read).chunks(of: 1000).prefetch(2).deliver(on: time)
+      .record()
+    #expect(read.value == 2000)
+    got.dispose()
+  }
+
+  @Test func theLimitReachesTheSubscribersOfASharedSource() {
+    let got = source.prefetch(5).share().deliver(on: time).record()
+    #expect(read.value == 5)
+    got.dispose()
+  }
+
+  @Test func laterQueuesKeepTheirLimit() {
+    let (stuck, passed) = (TestScheduler(), Shared(0))
+    let got = source.prefetch(2).deliver(on: time).counted(in: passed).deliver(on: stuck).record()
+    time.run()
+    #expect((256...258).contains(passed.value))
+    got.dispose()
+  }
+
+  @Test func aLoopReadsNoFurtherAhead() async {
+    var taken = 0
+    for await _ in source.prefetch(3).values {
+      #expect(read.value <= taken + 3)
+      taken += 1
+    }
+    #expect(taken == 1000)
+  }
+
+  @Test func aSourceThatCannotPauseLosesNothing() {
+    let subject = Subject<Int, Never>()
+    let got = subject.prefetch(1).deliver(on: time).record()
+    for value in 0..<1000 { subject.send(value) }
+    time.run()
+    #expect(got.values == Array(0..<1000))
+  }
+
+  @Test func itKeepsTheRules() {
+    OperatorSuite().check(expecting: [1, 2, 3]) { $0.prefetch(1) }
+    OperatorSuite().check(expecting: [1, 2, 3]) { $0.prefetch(1).deliver(on: $1.scheduler) }
+  }
+}

@@ -33,6 +33,6 @@ extension SignalSource {
   /// Every event is passed on unchanged.
   public func trackActivity(in tracker: ActivityTracker) -> Signal<Value, Failure> {
     let (source, changes) = (signal, tracker.changes)
-    return .using({ changes.send(1) }, release: { changes.send(-1) }) { source }
+    return .using({ changes.send(1) }, release: { changes.send(-1) }, { source })
   }
 }

@@ -40,10 +40,10 @@ import Testing
   @Test func theFailureIsThatOfWhicheverCanFail() {
     let (safe, risky) = (Ints.just(1), Signal<Int, TestError>.error(TestError()))
     let all = [
-      safe.flatMapGroups(by: { $0 }) { _, _ in risky },
-      risky.flatMapGroups(by: { $0 }) { _, values in values },
-      safe.flatMapGroups(by: { $0 }, expiringAfter: .seconds(1), on: time) { _, _ in risky },
-      risky.flatMapGroups(by: { $0 }, expiringAfter: .seconds(1), on: time) { _, values in values },
+      safe.flatMapGroups(by: parity) { _, _ in risky },
+      risky.flatMapGroups(by: parity) { _, values in values },
+      safe.flatMapGroups(by: parity, expiringAfter: .seconds(1), on: time) { _, _ in risky },
+      risky.flatMapGroups(by: parity, expiringAfter: .seconds(1), on: time) { _, values in values },
     ]
     #expect(all.map { $0.record().error } == Array(repeating: TestError(), count: 4))
   }
@@ -87,7 +87,7 @@ import Testing
 
   @Test(arguments: [Ints.empty, .never, Ints.never.startWith(-1).ignoreValues()])
   private func aKeyThatIsIgnoredHoldsNothingUp(ignoring: Ints) {
-    let alive = Headcount()
+    let alive = Occupancy()
     let got = Ints.from(0..<2000).map { ($0, alive.member()) }
       .flatMapGroups(by: { $0.0 == 1999 }) { isLast, values in isLast ? values.map(\.0) : ignoring }
       .record()
@@ -153,7 +153,7 @@ import Testing
   }
 
   @Test func keysExpireEvenIfTheSourceKeepsTheSchedulerBusy() {
-    let open = Headcount()
+    let open = Occupancy()
     let got = Ints.from(0..<1000).subscribe(on: time).doOnNext { _ in time.advance(by: .seconds(1))
     }
     .flatMapGroups(by: { $0 }, expiringAfter: .seconds(3), on: time) { _, values in
@@ -203,7 +203,7 @@ import Testing
 
   @Test(arguments: ["disposal", "an error", "a source that is freed"])
   func everythingIsFreedAfter(_ ending: String) {
-    let alive = Headcount()
+    let alive = Occupancy()
     var source: Subject<(Int, Sentinel), TestError>? = Subject()
     let subscription = source!.flatMapGroups(by: { $0.0 % 4 }, expiringAfter: .seconds(9), on: time)
     {
@@ -241,7 +241,7 @@ import Testing
       static func == (a: Key, b: Key) -> Bool { a === b }
       func hash(into hasher: inout Hasher) { hasher.combine(ObjectIdentifier(self)) }
     }
-    let alive = Headcount()
+    let alive = Occupancy()
     let got = subject.flatMapGroups(by: { _ in Key(alive.member()) }) { key, values in
       values.map { [key] value in withExtendedLifetime(key) { value } }.replayLazily().take(1)
     }.record()

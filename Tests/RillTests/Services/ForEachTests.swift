@@ -1,3 +1,6 @@
+// A signal's `forEach` is not a sequence's.
+// swift-format-ignore-file: ReplaceForEachWithForLoop
+
 import Rill
 import RillTesting
 import Testing
@@ -32,7 +35,7 @@ import Testing
   private let time = TestScheduler()
 
   /// Waits to be cancelled, and then takes a second to clean up.
-  @Sendable private func lingering(_ running: Headcount) async {
+  @Sendable private func lingering(_ running: Occupancy) async {
     running.enter()
     try? await time.sleep(1000)
     await Task(executorPreference: time.taskExecutor) { try? await time.sleep(1) }.value
@@ -61,7 +64,7 @@ import Testing
 
   @Test(arguments: [(1, 600), (4, 150), (599, 2), (.max - 1, 1), (.max, 1)])
   func theLimitIsUsedAndKept(limit: Int, seconds: Int) {
-    let running = Headcount()
+    let running = Occupancy()
     let call = Call(on: time) {
       try await Ints.from(0..<600).forEach(maxConcurrent: limit) { _ in
         running.enter()
@@ -89,7 +92,7 @@ import Testing
 
   /// With one value the source is idle. With three, one of them waits for a place.
   @Test(arguments: [1, 3]) func cancellationReleasesTheSourceAndWaitsForTheChildren(values: Int) {
-    let (source, running) = (Producer<Int, Never>(), Headcount())
+    let (source, running) = (Producer<Int, Never>(), Occupancy())
     let call = Call(on: time) {
       try await source.forEach(maxConcurrent: 2) { _ in await lingering(running) }
     }
@@ -106,7 +109,7 @@ import Testing
   }
 
   @Test func cancellingAnEndlessSourceStartsNoMoreChildren() {
-    let (running, started) = (Headcount(), Shared(0))
+    let (running, started) = (Occupancy(), Shared(0))
     let call = Call(on: time) {
       try await Ints.from(0...).forEach(maxConcurrent: 4) { _ in
         started.increment()
@@ -142,7 +145,7 @@ import Testing
   /// With two values the source is idle when one fails. With more, some wait for a place.
   @Test(arguments: [(2, 2), (5, 2), (2, 3), (2, .max)])
   func anErrorOfTheBodyCancelsItsSiblingsAndIsThrown(values: Int, limit: Int) {
-    let (source, running, started) = (Producer<Int, Never>(), Headcount(), Shared(0))
+    let (source, running, started) = (Producer<Int, Never>(), Occupancy(), Shared(0))
     let call = Call(on: time) {
       try await source.forEach(maxConcurrent: limit) { value in
         started.increment()
@@ -222,7 +225,7 @@ import Testing
   }
 
   @Test func onRealThreadsEveryValueIsHandledOnceAndThenFreed() async throws {
-    let (alive, running, sum) = (Headcount(), Headcount(), Shared(0))
+    let (alive, running, sum) = (Occupancy(), Occupancy(), Shared(0))
     try await Ints.from(1...3000).subscribe(on: .serial()).map { ($0, alive.member()) }
       .forEach(maxConcurrent: 3) { value, _ in
         running.enter()

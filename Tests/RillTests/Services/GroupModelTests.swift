@@ -86,7 +86,7 @@ private let pipelines: [@Sendable (Ints, _ size: Int, TestScheduler) -> Runs] = 
   private static let count = sized(20_000)
 
   @Test func keysThatExpireAreFreed() async {
-    let alive = Headcount()
+    let alive = Occupancy()
     let tally = await onSmallStack {
       let (time, source) = (TestScheduler(), Subject<Int, Never>())
       let visits = source.flatMapGroups(by: { $0 }, expiringAfter: .seconds(10), on: time) {

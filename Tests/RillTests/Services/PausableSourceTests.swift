@@ -69,7 +69,7 @@ import Testing
   }
 
   @Test(arguments: [false, true]) func theEndFreesTheClosureUnrun(isDisposal: Bool) {
-    let (got, alive, resumed) = (paused(), Headcount(), Shared(0))
+    let (got, alive, resumed) = (paused(), Occupancy(), Shared(0))
     for isOver in [false, true] {
       source.latest.whenReady { [held = alive.member()] in
         withExtendedLifetime(held) { _ = resumed.increment() }

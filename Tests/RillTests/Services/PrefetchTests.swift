@@ -13,10 +13,10 @@ private let queues: [String: (inHand: Int, apply: @Sendable (Ints, TestScheduler
   "concatMap": (1, { $1.slowed($0) }),
   "mapAsync": (2, { values, _ in values.mapAsync(maxConcurrent: 2) { $0 } }),
   "a key's hop": (
-    0, { values, time in values.flatMapGroups(by: { _ in 0 }) { $1.deliver(on: time) } }
+    0, { values, time in values.flatMapGroups(by: oneKey) { $1.deliver(on: time) } }
   ),
   "a key that subscribes late": (
-    0, { values, time in values.flatMapGroups(by: { _ in 0 }) { $1.subscribe(on: time) } }
+    0, { values, time in values.flatMapGroups(by: oneKey) { $1.subscribe(on: time) } }
   ),
 ]
 

@@ -162,7 +162,7 @@ private let patientLoops: [String: @Sendable (Attempt, TestScheduler) -> Attempt
   #endif
 
   /// Sends the number of the attempt and fails. The signal and its subscription hold an object.
-  private func numberedAttempts(holding alive: Headcount) -> Attempt {
+  private func numberedAttempts(holding alive: Occupancy) -> Attempt {
     let count = Shared(0)
     return .deferred {
       Attempt.just(count.increment() - 1).concat(.error(TestError()))
@@ -171,7 +171,7 @@ private let patientLoops: [String: @Sendable (Attempt, TestScheduler) -> Attempt
   }
 
   @Test(arguments: patientLoops.keys.sorted()) func roundsLeaveNothingBehind(name: String) async {
-    let alive = Headcount()
+    let alive = Occupancy()
     let tally = await onSmallStack {
       let time = TestScheduler()
       let loop = patientLoops[name]!(numberedAttempts(holding: alive), time)
@@ -182,7 +182,7 @@ private let patientLoops: [String: @Sendable (Attempt, TestScheduler) -> Attempt
   }
 
   @Test(arguments: 0..<3) func roundsWithNoWaitKeepTheStackFlat(index: Int) async {
-    let alive = Headcount()
+    let alive = Occupancy()
     let tally = await onSmallStack {
       let attempts = numberedAttempts(holding: alive)
       let loops = [

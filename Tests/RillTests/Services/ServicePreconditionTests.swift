@@ -8,7 +8,7 @@ import Testing
     "forEach: maxConcurrent must be positive": { try await $0.forEach(maxConcurrent: 0) { _ in } },
     "prefetch: count must be positive": { $0.prefetch(0) },
     "flatMapGroups: expiringAfter must be positive": {
-      $0.flatMapGroups(by: { $0 }, expiringAfter: .zero, on: .immediate) { $1 }
+      $0.flatMapGroups(by: parity, expiringAfter: .zero, on: .immediate) { $1 }
     },
   ]
 

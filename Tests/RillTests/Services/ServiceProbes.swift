@@ -7,7 +7,7 @@ enum Visitor {
 }
 
 /// Counts what is under way or alive, and remembers the most there have been at once.
-final class Headcount: Sendable {
+final class Occupancy: Sendable {
   private let counts = Shared((now: 0, peak: 0))
 
   var now: Int { counts.value.now }
@@ -39,3 +39,6 @@ extension TestScheduler {
     source.concatMap { Signal.timer(.seconds(1), on: self).map(to: $0) }
   }
 }
+
+@Sendable func parity(_ value: Int) -> Int { value % 2 }
+@Sendable func oneKey(_: Int) -> Int { 0 }

@@ -11,13 +11,13 @@ private let workers: [String: @Sendable (Signal<Int, Never>) -> Names] = [
   "mapAsync": { $0.mapAsync { _ in Visitor.name } },
   "mapAsync(maxConcurrent:)": { $0.mapAsync(maxConcurrent: 2) { _ in Visitor.name } },
   "mapLatestAsync": { $0.mapLatestAsync { _ in Visitor.name } },
-  "a key's mapAsync": { $0.flatMapGroups(by: { $0 % 2 }) { $1.mapAsync { _ in Visitor.name } } },
-  "a key's task": { $0.flatMapGroups(by: { $0 % 2 }) { $1.flatMap { _ in whoRuns } } },
+  "a key's mapAsync": { $0.flatMapGroups(by: parity) { $1.mapAsync { _ in Visitor.name } } },
+  "a key's task": { $0.flatMapGroups(by: parity) { $1.flatMap { _ in whoRuns } } },
   "a key's shared mapAsync": {
-    $0.flatMapGroups(by: { $0 % 2 }) { $1.mapAsync { _ in Visitor.name }.share() }
+    $0.flatMapGroups(by: parity) { $1.mapAsync { _ in Visitor.name }.share() }
   },
   "a key's later run": {
-    $0.flatMapGroups(by: { _ in 0 }) { $1.take(1).mapAsync { _ in Visitor.name }.share() }
+    $0.flatMapGroups(by: oneKey) { $1.take(1).mapAsync { _ in Visitor.name }.share() }
   },
 ]
 
@@ -74,7 +74,7 @@ private let workers: [String: @Sendable (Signal<Int, Never>) -> Names] = [
 
   @Test func theSubscribersTaskLocalsAreFreedWithTheSubscription() {
     enum Session { @TaskLocal static var token: Sentinel? }
-    let (alive, jobs) = (Headcount(), Subject<Int, Never>())
+    let (alive, jobs) = (Occupancy(), Subject<Int, Never>())
     let got = Session.$token.withValue(alive.member()) { jobs.mapAsync { $0 }.record() }
     #expect(alive.now == 1)
     got.dispose()

@@ -23,7 +23,8 @@ import Testing
   }
 
   @Test func theFeedIsFreedWhileItsCommandRunsOn() async {
-    await expectToBeFreed({ Feed(server: server) }, cancelling: []) { $0.refresh.execute() }
+    let make = { Feed(server: server) }
+    await expectToBeFreed(make, cancelling: []) { $0.refresh.execute() }
   }
 
   @Test func theFormStopsItsCheck() async {

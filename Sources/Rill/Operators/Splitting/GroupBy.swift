@@ -4,11 +4,6 @@ public struct KeyedSignal<Key: Hashable & Sendable, Value: Sendable, Failure: Er
   public let key: Key
   /// The group's values from the time of subscription on, and then the source's ending.
   public let signal: Signal<Value, Failure>
-
-  init(key: Key, signal: Signal<Value, Failure>) {
-    self.key = key
-    self.signal = signal
-  }
 }
 
 extension SignalSource {

@@ -24,9 +24,10 @@ struct Nesting: Sendable {
       for (subject, next) in Swift.zip(all, all.dropFirst()) { subject.forward(to: next) }
       return last(of: all[depth].signal) { all[0].send(depth) }
     },
-    Nesting(name: "properties", summary: "`derived` properties in a chain") { depth in
+    Nesting(name: "properties", summary: "`computed` properties in a chain, at the first read") {
+      depth in
       let first = MutableProperty(-1)
-      let chain = (0..<depth).reduce(first.readOnly) { chain, _ in chain.derived { $0 + 1 } }
+      let chain = (0..<depth).reduce(first.readOnly) { chain, _ in .computed { chain.value + 1 } }
       return last(of: chain.signal) { first.value = 0 }
     },
     Nesting(name: "seq-maps", summary: "`map`s in a chain, on a `Seq`") { depth in

@@ -13,7 +13,7 @@ struct Expectation {
     .init(workload: "subject", allocations: none, checksum: sum),
     .init(workload: "subject-chain", allocations: none, checksum: chained),
     .init(workload: "fan-out", allocations: none) { 100 * sum(below: $0 / 100) },
-    .init(workload: "flat-map", allocations: 1 + none, checksum: sum),
+    .init(workload: "flat-map", allocations: none, checksum: sum),
     .init(workload: "switch", allocations: 3 + none, checksum: sum),
     .init(workload: "combine-latest", allocations: none) { count in
       // Each `i` gives (i, i - 1) and then (i, i), but the very first send gives nothing.
@@ -25,6 +25,16 @@ struct Expectation {
     .init(workload: "for-await", allocations: 0.1, checksum: sum),
     .init(workload: "payload", allocations: none, checksum: evenTriples),
     .init(workload: "current-value", allocations: none, checksum: sum),
+    .init(workload: "state-write", allocations: none, checksum: sum),
+    .init(workload: "state-read", allocations: none) { $0 },
+    .init(workload: "state-reread", allocations: none) { $0 * sum(below: 64) },
+    .init(workload: "state-chain", allocations: none) { $0 + 50 },
+    .init(workload: "state-diamond", allocations: none) { 16 * $0 + sum(below: 16) },
+    .init(workload: "state-wide", allocations: none) { sum(below: $0 + 1) - sum(below: $0 - 1023) },
+    .init(workload: "state-fan", allocations: none) { count in
+      100 * sum(below: count / 100 + 1) + (count / 100 + 1) * sum(below: 100)
+    },
+    .init(workload: "state-create", allocations: 30) { 3 * sum(below: $0) },
     .init(workload: "merge", allocations: none) { 2 * sum(below: $0 / 2) },
     // A send that finds the subject busy is queued as one closure.
     .init(workload: "four-senders", allocations: 1.1) { 4 * sum(below: $0 / 4) },

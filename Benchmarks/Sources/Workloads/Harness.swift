@@ -29,7 +29,8 @@ let longText = String(repeating: "payload ", count: 4)
 @inline(never) @_optimize(none)
 func opaque<T>(_ value: T) -> T { value }
 
-/// Runs `body` seven times for its best time, and once more to count its allocations.
+/// Runs `body` seven times for its best time, and again to count its allocations. Those of setting
+/// up are taken off, by counting what twice as many operations add.
 func measure(_ library: String, _ workload: String, _ count: Int, _ body: (Int, Total) -> Void) {
   guard options.includes(workload) else { return }
   var best = Double.infinity
@@ -41,11 +42,14 @@ func measure(_ library: String, _ workload: String, _ count: Int, _ body: (Int, 
     best = min(best, Double(DispatchTime.now().uptimeNanoseconds - start) / Double(count))
     checksums.insert(total.sum)
   }
-  let total = opaque(Total())
-  heap_start_counting()
-  body(opaque(count), total)
-  let allocations = Double(heap_stop_counting()) / Double(count)
-  checksums.insert(total.sum)
+  let counts = [count, 2 * count].map { operations in
+    let total = opaque(Total())
+    heap_start_counting()
+    body(opaque(operations), total)
+    defer { if operations == count { checksums.insert(total.sum) } }
+    return Double(heap_stop_counting())
+  }
+  let allocations = max(0, counts[1] - counts[0]) / Double(count)
   report(
     Row(
       workload: workload, library: library, count: count, nanoseconds: best,

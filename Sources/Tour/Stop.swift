@@ -14,7 +14,8 @@ struct Stop: Sendable {
 
   static let all: [Stop] = [
     .cold, .subject, .replaySubject, .behaviorSubject, .connect, .autoconnect, .replay,
-    .replayLast, .replayLazily, .share, .oneRequest, .typeAhead, .sharedToken, .command, .channel,
+    .replayLast, .replayLazily, .share, .oneRequest, .typeAhead, .sharedToken, .cart, .command,
+    .channel,
   ]
 
   /// Finds a stop, however its name is capitalised, spaced or hyphenated.

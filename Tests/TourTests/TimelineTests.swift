@@ -72,6 +72,14 @@ extension SignalTimeline {
     #expect(["A", "B", "C", "D"].map(timeline.values) == ["t1@1.2", "t1@1.2", "t1@1.8", "t2@4.0"])
   }
 
+  @Test func theCartFollowsItsRowsCutsOffAndBatches() {
+    let timeline = Stop.cart.play()
+    #expect(timeline.values("teas") == "1@0.0 2@1.0 5@2.0 1@3.0")
+    #expect(timeline.values("mugs") == "0@0.0 2@3.0")
+    #expect(timeline.values("total") == "4@0.0 8@1.0 20@2.0 22@3.0")
+    #expect(timeline.values("shipping") == "paid@0.0 free@2.0")
+  }
+
   @Test func theCommandRefusesWhileItRunsAndWorksAfterAFailure() {
     let timeline = Stop.command.play()
     #expect(timeline.starts("work") == "0.4 2.0")

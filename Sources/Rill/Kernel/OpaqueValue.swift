@@ -68,9 +68,14 @@ struct Step: @unchecked Sendable {  // Safe: the rules of `Stage` keep calls for
 }
 
 /// A handler of values, with its type and its actor set aside.
+@usableFromInline
 struct OpaqueHandler {
-  private struct Isolated<Value> {
-    let call: @isolated(any) @Sendable (Value) -> Void
+  @usableFromInline struct Isolated<Value> {
+    @usableFromInline let call: @isolated(any) @Sendable (Value) -> Void
+
+    @inlinable @_transparent init(call: @escaping @isolated(any) @Sendable (Value) -> Void) {
+      self.call = call
+    }
   }
 
   private struct Plain<Value> {
@@ -84,7 +89,8 @@ struct OpaqueHandler {
   }
 
   /// The caller answers for calling the result on the handler's actor.
-  @_transparent init<Value>(isolated handler: @escaping @isolated(any) @Sendable (Value) -> Void) {
+  @inlinable @_transparent
+  init<Value>(isolated handler: @escaping @isolated(any) @Sendable (Value) -> Void) {
     self = unsafeBitCast(Isolated(call: handler), to: OpaqueHandler.self)
   }
 }

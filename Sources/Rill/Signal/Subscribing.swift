@@ -14,13 +14,10 @@ extension SignalSource {
     @_inheritActorContext onCompleted: (@isolated(any) @Sendable () -> Void)? = nil,
     fileID: StaticString = #fileID, line: UInt = #line
   ) -> any Disposable {
-    // A method that is passed by name reports no isolation, so the caller's stands in.
-    signal.observe(
-      .root(fileID: fileID, line: line),
-      onNext: onNext, on: onNext.isolation ?? isolation,
+    signal.raw.observe(
+      Value.self, onNext: OpaqueHandler(isolated: onNext), on: onNext.isolation,
       onError: { Unisolated.function(onError)(Sink<Value, Failure>.failure($0)!) },
-      on: onError.isolation ?? isolation,
-      onCompleted: onCompleted, on: Self.actor(of: onCompleted, or: isolation))
+      on: onError.isolation, onCompleted: onCompleted, caller: isolation, fileID: fileID, line: line)
   }
 
   /// Starts the signal, and calls one handler with every event, on the actor where it was written.
@@ -64,18 +61,16 @@ extension SignalSource where Failure == Never {
   /// that were written on no actor run where the event is.
   ///
   /// - Returns: The subscription. It goes on if you drop this; see ``Lifetime``.
-  @discardableResult
+  @discardableResult @inlinable
   public func subscribe(
     isolation: isolated (any Actor)? = #isolation,
     @_inheritActorContext onNext: @escaping @isolated(any) @Sendable (Value) -> Void,
     @_inheritActorContext onCompleted: (@isolated(any) @Sendable () -> Void)? = nil,
     fileID: StaticString = #fileID, line: UInt = #line
   ) -> any Disposable {
-    signal.observe(
-      .root(fileID: fileID, line: line),
-      onNext: onNext, on: onNext.isolation ?? isolation,
-      onError: nil, on: nil,
-      onCompleted: onCompleted, on: Self.actor(of: onCompleted, or: isolation))
+    signal.raw.observe(
+      Value.self, onNext: OpaqueHandler(isolated: onNext), on: onNext.isolation, onError: nil,
+      on: nil, onCompleted: onCompleted, caller: isolation, fileID: fileID, line: line)
   }
 
   /// Sends every event to a receiver that could also be failed.
@@ -87,35 +82,36 @@ extension SignalSource where Failure == Never {
   }
 }
 
-extension SignalSource {
-  @inline(__always) fileprivate static func actor(
-    of handler: (@isolated(any) @Sendable () -> Void)?, or caller: (any Actor)?
-  ) -> (any Actor)? {
-    guard let handler else { return nil }
-    return handler.isolation ?? caller
+extension RawSignal {
+  /// Subscribes with handlers. Each `on` is the actor that the handler before it reports.
+  ///
+  /// A method that is passed by name reports no isolation, so that of `caller` stands in.
+  @usableFromInline func observe(
+    _ valueType: any Sendable.Type, onNext: __owned OpaqueHandler, on valueActor: (any Actor)?,
+    onError: ((any Error) -> Void)?, on errorActor: (any Actor)?,
+    onCompleted: (@isolated(any) @Sendable () -> Void)?, caller: (any Actor)?,
+    fileID: StaticString, line: UInt
+  ) -> any Disposable {
+    let subscription = Subscription.root(fileID: fileID, line: line)
+    let onEnd = HandlerStage.ending(onError: onError, onCompleted: onCompleted)
+    let handlers = HandlerStage(subscription, handler: onNext, onEnd: onEnd)
+    if caller == nil && valueActor == nil && errorActor == nil && onCompleted?.isolation == nil {
+      start(handlers)
+      return subscription
+    }
+    // Safe: this takes each event to its handler's actor.
+    func isolated<Value: Sendable>(_: Value.Type) -> Stage {
+      Sink<Value, any Error>(handlers).isolated(
+        values: valueActor ?? caller, error: onError == nil ? nil : errorActor ?? caller,
+        completion: onCompleted == nil ? nil : onCompleted?.isolation ?? caller
+      ).stage
+    }
+    start(isolated(valueType))
+    return subscription
   }
 }
 
 extension Signal {
-  @inline(__always)
-  fileprivate func observe(
-    _ subscription: Subscription,
-    onNext: @escaping @isolated(any) @Sendable (Value) -> Void, on valueActor: (any Actor)?,
-    onError: ((any Error) -> Void)?, on errorActor: (any Actor)?,
-    onCompleted: (@isolated(any) @Sendable () -> Void)?, on completionActor: (any Actor)?
-  ) -> Subscription {
-    // Safe: `isolated` takes each event to its handler's actor.
-    let onEnd = HandlerStage.ending(onError: onError, onCompleted: onCompleted)
-    let sink = Sink<Value, Failure>(
-      HandlerStage(subscription, handler: OpaqueHandler(isolated: onNext), onEnd: onEnd))
-    if valueActor == nil && errorActor == nil && completionActor == nil {
-      start(sink)
-    } else {
-      start(sink.isolated(values: valueActor, error: errorActor, completion: completionActor))
-    }
-    return subscription
-  }
-
   func observe(
     _ subscription: Subscription,
     onEvent: @escaping @isolated(any) @Sendable (Event<Value, Failure>) -> Void,

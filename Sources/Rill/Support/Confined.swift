@@ -36,10 +36,12 @@ final class DeinitAction: Sendable {
 /// Lends `object` to `body` without counting a reference, which costs more than a short `body`.
 ///
 /// Safe only if something else holds the object throughout.
-@_transparent func borrow<Object: AnyObject, Result>(_ object: Object, _ body: (Object) -> Result)
-  -> Result
-{
-  Unmanaged.passUnretained(object)._withUnsafeGuaranteedRef(body)
+/// As a plain argument, it would be counted for the length of the call.
+@_transparent func borrow<Object: AnyObject, Result>(
+  _ object: @autoclosure () -> Object, _ body: (Object) -> Result
+) -> Result {
+  let reference = Unmanaged.passUnretained(object())
+  return reference._withUnsafeGuaranteedRef(body)
 }
 
 extension Unmanaged {

@@ -26,7 +26,8 @@ import Testing
 
   @Test func aSourceOnMainGivesWay() async {
     let (turns, read) = (Shared(0), Shared(0))
-    let got = Signal.from(0..<356)
+    // Half a minute of work, of which the test needs only as much as three turns take.
+    let got = Signal.from(0..<30_000).take(while: { _ in turns.value < 3 })
       .filter { row in
         if read.increment() > 256 { work(forMilliseconds: 1) }
         return row < 256

@@ -10,7 +10,8 @@ extension SignalSource {
   /// ```
   ///
   /// What a cancelled task returns or throws is ignored. Completes when the source and the latest
-  /// task have. An error, from the source or the latest task, is passed on at once.
+  /// task have. An error, from the source or the latest task, is passed on at once. The tasks have
+  /// the subscriber's task-locals and priority.
   public func mapLatestAsync<U>(
     _ transform: @autoclosure () -> @Sendable (Value) async throws(Failure) -> U
   ) -> Signal<U, Failure> {

@@ -32,7 +32,7 @@ extension SignalSource {
 }
 
 extension Signal {
-  @inlinable func combining<Other, Output>(
+  @inlinable @inline(__always) func combining<Other, Output>(
     with other: Signal<Other, Failure>, _ combine: @escaping @Sendable (Value, Other) -> Output
   ) -> Signal<Output, Failure> {
     Signal<Output, Failure>(source: { sink in

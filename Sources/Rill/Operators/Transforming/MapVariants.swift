@@ -47,6 +47,8 @@ extension SignalSource {
   }
 
   /// The same, from a source that cannot fail. The result fails with what the transform throws.
+  ///
+  /// It too is chosen only where that type is asked for.
   @_disfavoredOverload
   public func tryMap<U, E>(_ transform: @escaping @Sendable (Value) throws(E) -> U) -> Signal<U, E>
   where Failure == Never {

@@ -322,14 +322,18 @@ final class Variable<Value: Sendable>: Cell, @unchecked Sendable {  // Safe: as 
   @inline(__always) func set(_ value: Value) {
     guard beginAlone() else { return setInFull(value) }
     guard !_isPOD(Value.self) else {
-      newest.withStored { (stored: Stored<Value>) in stored.value = value }
+      store(value)
       return sendAlone(value)
     }
     // The old value is freed outside the lock.
     let old = newest.value(as: Value.self)
-    newest.withStored { (stored: Stored<Value>) in stored.value = value }
+    store(value)
     sendAlone(value)
     withExtendedLifetime(old) {}
+  }
+
+  @inline(__always) private func store(_ value: Value) {
+    borrow(newest) { $0.withStored { (stored: Stored<Value>) in stored.value = value } }
   }
 
   private func setInFull(_ value: Value) {

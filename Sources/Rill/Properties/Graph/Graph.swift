@@ -1,8 +1,8 @@
 /// What all properties that depend on others share: a lock, a clock, and the walk that marks.
 ///
 /// The lock is held for bookkeeping only, never while a closure or a handler runs, and nothing of
-/// a user's is freed under it. A cell's lock is taken before it. A cell that nothing has been
-/// derived from never takes it.
+/// a user's is freed under it. A cell's lock is taken before it. Outside a batch, a cell that
+/// nothing has been derived from never takes it.
 final class Graph: @unchecked Sendable {  // Safe: `lock` guards the vars.
   static let shared = Graph()
 

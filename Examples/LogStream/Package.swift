@@ -8,8 +8,9 @@ let package = Package(
   targets: [
     .executableTarget(
       name: "LogStream",
-      dependencies: [
-        .product(name: "Rill", package: "Rill"), .product(name: "RillFoundation", package: "Rill"),
-      ])
+      dependencies: ["Rill", .product(name: "RillFoundation", package: "Rill")]),
+    .testTarget(
+      name: "LogStreamTests",
+      dependencies: ["LogStream", "Rill", .product(name: "RillFoundation", package: "Rill")]),
   ]
 )

@@ -36,6 +36,7 @@ final class Collector: Sendable {
   }
 
   let url: String
+  private let listener: Int32
   private let log = Log()
 
   var requests: [Request] { log.state.withLock { $0.requests } }
@@ -48,7 +49,13 @@ final class Collector: Sendable {
   }
 
   /// `answer` is told how many requests came before, and may block its connection's thread.
-  init(answer: @escaping @Sendable (Int) -> Answer = { _ in .accept }) throws {
+  convenience init(answer: @escaping @Sendable (Int) -> Answer) throws {
+    try self.init()
+    try open(answer: answer)
+  }
+
+  /// Takes a port, on which connections are refused until `open` is called.
+  init() throws {
     #if canImport(Glibc)
       let listener = socket(AF_INET, Int32(SOCK_STREAM.rawValue), 0)
     #else
@@ -63,10 +70,14 @@ final class Collector: Sendable {
         bind(listener, $0, size) == 0 && getsockname(listener, $0, &size) == 0
       }
     }
-    try #require(isBound && listen(listener, 64) == 0)
+    try #require(isBound)
+    self.listener = listener
     url = "http://127.0.0.1:\(UInt16(bigEndian: address.sin_port))"
+  }
 
-    Thread.detachNewThread { [log] in
+  func open(answer: @escaping @Sendable (Int) -> Answer) throws {
+    try #require(listen(listener, 64) == 0)
+    Thread.detachNewThread { [listener, log] in
       while log.state.withLock({ $0.isOpen }) {
         // With a time-out, since closing a socket does not wake `accept` on every system.
         var wish = pollfd(fd: listener, events: Int16(POLLIN), revents: 0)

@@ -33,7 +33,7 @@ import Testing
   }
 
   @Test func aMissingFileIsNamed() async throws {
-    let server = try Collector()
+    let server = try Collector { _ in .accept }
     let path = URL.temporaryDirectory.appending(path: "\(UUID())").path(percentEncoded: false)
     let outcome = try await Run([server.url, path]).outcome()
     #expect(outcome.status == 66)
@@ -41,7 +41,7 @@ import Testing
   }
 
   @Test func onlyBadLinesAreAFailureButAnEmptyFileIsNot() async throws {
-    let server = try Collector()
+    let server = try Collector { _ in .accept }
     let outcome = try await Run.onFile(log.utf8, "--key", "levle", server.url)
     #expect(outcome.status == 65)
     #expect(outcome.said(#"no line was a JSON object with the field "levle""#))

@@ -21,8 +21,19 @@ import Testing
     #expect(server.requests.allSatisfy { $0.method == "POST" && $0.lines.count <= 50 })
   }
 
-  @Test func readsAFileAsPeopleSaveIt() async throws {
+  @Test func waitsForAServerThatIsNotUpYet() async throws {
     let server = try Collector()
+    let run = try Run([server.url])
+    try run.write(text(of: sampleLines(20)))
+    try run.closeInput()
+    try await run.waitUntilItSays("trying again")
+    try server.open { _ in .accept }
+    #expect(try await run.outcome().status == 0)
+    #expect(server.lines == sampleLines(20).sorted())
+  }
+
+  @Test func readsAFileAsPeopleSaveIt() async throws {
+    let server = try Collector { _ in .accept }
     let good = sampleLines(3)
     let latin1 = Array(#"{"level":"caf"#.utf8) + [0xE9] + Array("\"}\r\n".utf8)
     let bytes = Array("\u{FEFF}\(good[0])\r\n\r\n \t\n\(good[1])\r\n".utf8) + latin1 + good[2].utf8
@@ -36,7 +47,7 @@ import Testing
   }
 
   @Test func countsByAnotherFieldThatHoldsNumbers() async throws {
-    let server = try Collector()
+    let server = try Collector { _ in .accept }
     let log = text(of: [#"{"status":404}"#, #"{"status":200}"#, #"{"status":"404"}"#])
     let outcome = try await Run.onFile(log.utf8, "--key", "status", server.url + "/logs?v=1")
     #expect(outcome.status == 0)

@@ -38,16 +38,19 @@ final class DeinitAction: Sendable {
 /// Safe only if something else holds the object throughout.
 /// As a plain argument, it would be counted for the length of the call.
 @_transparent func borrow<Object: AnyObject, Result>(
-  _ object: @autoclosure () -> Object, _ body: (Object) -> Result
-) -> Result {
+  _ object: @autoclosure () -> Object, _ body: (Object) throws -> Result
+) rethrows -> Result {
   let reference = Unmanaged.passUnretained(object())
-  return reference._withUnsafeGuaranteedRef(body)
+  return try reference.lend(body)
 }
 
 extension Unmanaged {
   /// `borrow`, for a reference that is stored unmanaged.
-  @inlinable @_transparent func lend<Result>(_ body: (Instance) -> Result) -> Result {
-    _withUnsafeGuaranteedRef(body)
+  ///
+  /// It rethrows only because converting `body` would keep it from being inlined (workload `chain`).
+  @inlinable @_transparent
+  func lend<Result>(_ body: (Instance) throws -> Result) rethrows -> Result {
+    try _withUnsafeGuaranteedRef(body)
   }
 
   @_transparent func isSame(as object: Instance) -> Bool {

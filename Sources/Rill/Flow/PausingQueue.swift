@@ -22,7 +22,7 @@ struct PausingQueue<Element> {
   subscript(offset: Int) -> Element { elements[offset] }
 
   /// `handedOut` counts those that the consumer has taken in a batch, and has yet to handle.
-  @inline(__always) func append(_ element: __owned Element, handedOut: Int = 0) {
+  @inline(__always) func append(_ element: Element, handedOut: Int = 0) {
     elements.append(element)
     if elements.count &+ handedOut >= valve.limit { valve.close(for: reason) }
   }

@@ -71,7 +71,7 @@ class Mailbox<Value>: @unchecked Sendable {
 
   // MARK: For the consumer
 
-  @inline(__always) final var hasValue: Bool { !batch.isEmpty }
+  @inline(__always) final var hasValue: Bool { batch.count != 0 }
 
   @inline(__always) final func takeValue() -> Value {
     handedOut.store(batch.count &- 1, ordering: .relaxed)

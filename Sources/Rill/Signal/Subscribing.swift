@@ -17,7 +17,8 @@ extension SignalSource {
     signal.raw.observe(
       Value.self, onNext: OpaqueHandler(isolated: onNext), on: onNext.isolation,
       onError: { Unisolated.function(onError)(Sink<Value, Failure>.failure($0)!) },
-      on: onError.isolation, onCompleted: onCompleted, caller: isolation, fileID: fileID, line: line)
+      on: onError.isolation, onCompleted: onCompleted, caller: isolation, fileID: fileID, line: line
+    )
   }
 
   /// Starts the signal, and calls one handler with every event, on the actor where it was written.

@@ -27,20 +27,31 @@ package final class RingBuffer<Element> {
     @inline(__always) unsafeMutableAddress { checkedSlot(offset) }
   }
 
-  @usableFromInline @inline(__always) package func append(_ element: __owned Element) {
+  @usableFromInline @inline(__always) package func append(_ element: Element) {
     if count == capacity { grow() }
-    slot(count).initialize(to: element)
+    // Where the type is not known, assigning a plain value takes fewer calls (workload `for-await`).
+    if _isPOD(Element.self) {
+      slot(count).pointee = element
+    } else {
+      slot(count).initialize(to: element)
+    }
     count &+= 1
   }
 
   /// The queue must not be empty.
-  @usableFromInline package func removeFirst() -> Element {
+  @usableFromInline @inline(__always) package func removeFirst() -> Element {
     let first = checkedSlot(0)
     head = (head &+ 1) & (capacity &- 1)
     count &-= 1
-    // One burst should not hold its memory for the life of a subscription.
-    defer { if count == 0 && capacity > 1024 { releaseMemory() } }
-    return first.move()
+    if count == 0 && capacity > 1024 { return releasingMemory(after: first) }
+    return _isPOD(Element.self) ? first.pointee : first.move()
+  }
+
+  /// One burst should not hold its memory for the life of a subscription.
+  @inline(never) private func releasingMemory(after last: UnsafeMutablePointer<Element>) -> Element
+  {
+    defer { releaseMemory() }
+    return last.move()
   }
 
   /// The queue must not be empty. It keeps its memory, as a stack should.

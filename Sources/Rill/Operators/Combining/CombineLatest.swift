@@ -12,7 +12,7 @@ extension SignalSource {
   public func combineLatest<U>(with other: some SignalSource<U, Failure>) -> Signal<
     (Value, U), Failure
   > {
-    signal.combining(with: other.signal) { ($0, $1) }
+    signal.combining(with: other.signal)
   }
 
   /// Sends the latest values of this signal and of one that cannot fail.
@@ -32,18 +32,18 @@ extension SignalSource {
 }
 
 extension Signal {
-  @inlinable @inline(__always) func combining<Other, Output>(
-    with other: Signal<Other, Failure>, _ combine: @escaping @Sendable (Value, Other) -> Output
-  ) -> Signal<Output, Failure> {
-    Signal<Output, Failure>(source: { sink in
+  @inlinable func combining<Other>(with other: Signal<Other, Failure>) -> Signal<
+    (Value, Other), Failure
+  > {
+    Signal<(Value, Other), Failure>(source: { sink in
       let latest = Confined<(left: Value?, right: Other?)>((nil, nil))
       let takeLeft = Step { (left: Value, _) in
         latest.value.left = .some(left)
-        if let right = latest.value.right { sink.send(combine(left, right)) }
+        if let right = latest.value.right { sink.send((left, right)) }
       }
       let takeRight = Step { (right: Other, _) in
         latest.value.right = .some(right)
-        if let left = latest.value.left { sink.send(combine(left, right)) }
+        if let left = latest.value.left { sink.send((left, right)) }
       }
       let combiner = Combiner(sink.stage, inputs: 2)
       combiner.start(self, step: takeLeft)

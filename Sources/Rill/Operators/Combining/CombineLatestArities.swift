@@ -23,7 +23,7 @@ public func combineLatest<A, B, F, U>(
   _ a: some SignalSource<A, F>, _ b: some SignalSource<B, F>,
   _ combine: @escaping @Sendable (A, B) -> U
 ) -> Signal<U, F> {
-  a.signal.combining(with: b.signal, combine)
+  a.signal.combining(with: b.signal).map(combine)
 }
 
 /// Sends `combine` of the latest values of three sources of any kind whenever any sends.

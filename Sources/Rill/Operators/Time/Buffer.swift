@@ -32,7 +32,7 @@ extension SignalSource {
     Signal(source: { [source = signal] sink in
       let buffer = OverflowBuffer(sink, size: size, policy: policy)
       source.start(
-        buffer.junction.sink(for: buffer.junction.makeInput(valve: buffer.valve)) { value in
+        buffer.junction.sink(for: buffer.input) { value in
           buffer.add(value)
         } onEnd: { failure in
           if failure == nil || errorWaits {
@@ -49,6 +49,7 @@ extension SignalSource {
 private final class OverflowBuffer<Value: Sendable, Failure: Error> {
   let junction: Junction
   let valve: Valve
+  let input: Child
   var output: Sink<Value, Failure>
   var hasOwnThread = false
   let size: Int
@@ -60,6 +61,7 @@ private final class OverflowBuffer<Value: Sendable, Failure: Error> {
   init(_ output: Sink<Value, Failure>, size: Int, policy: OverflowPolicy<Failure>) {
     junction = Junction(output.subscription)
     valve = Valve(downstream: junction.gate, heeding: [], role: .buffer)
+    input = junction.makeInput(valve: valve)
     self.output = output
     self.size = size
     self.policy = policy
@@ -76,7 +78,11 @@ private final class OverflowBuffer<Value: Sendable, Failure: Error> {
     if !held.isEmpty { flush() }
     if held.isEmpty && hasRoom { return output.send(value) }
     if held.count == size {
-      if case .fail(let error) = policy { return output.finish(error) }
+      if case .fail(let error) = policy {
+        // On its own thread the error waits behind a slow step, and the source must not.
+        input.dispose()
+        return output.finish(error)
+      }
       guard case .dropOldest = policy, held.popFirst() != nil else { return }
     }
     held.append(value)

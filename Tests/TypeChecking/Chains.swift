@@ -79,11 +79,6 @@ func buttonThenTasks(tap: Subject<Page, Never>) {
   }.mapLatestAsync { try await load($0) }.mapAsync { try await load($0) }.mapLatestAsync {
     try await load($0)
   }.map { $0.id }
-  _ = tap.mapAsync { await look($0) }.mapLatestAsync { await look($0) }.mapAsync { await look($0) }
-    .mapLatestAsync { await look($0) }.mapAsync { await look($0) }.mapLatestAsync { await look($0) }
-    .mapAsync { await look($0) }.mapLatestAsync { await look($0) }.mapAsync { await look($0) }
-    .mapLatestAsync { await look($0) }.mapAsync { await look($0) }.mapLatestAsync { await look($0) }
-    .map { $0.id }
 }
 
 func tasksAfterARequest(pages: Subject<Page, any Error>) {

@@ -199,15 +199,19 @@ private func outcome<Value: Sendable>(
   }
 
   /// In a process of its own, so that the memory is this test's alone.
-  @Test(.serialized, arguments: [RealScheduler.serial, .clock])
-  func aMillionCancelledTimersLeaveMemoryFlat(kind: RealScheduler) async {
-    await #expect(processExitsWith: .success) { [kind = kind as RealScheduler] in
+  /// With a `step`, each timer is due that many milliseconds before the last.
+  @Test(.serialized, arguments: [RealScheduler.serial, .clock], [0, 1])
+  func aMillionCancelledTimersLeaveMemoryFlat(kind: RealScheduler, step: Int) async {
+    await #expect(processExitsWith: .success) {
+      [kind = kind as RealScheduler, step = step as Int] in
       let scheduler = kind.make()
+      var delay = Duration.seconds(3600)
       func peakBytes(afterResets count: Int) -> Int {
         var timer: (any Disposable)?
         for _ in 0..<count {
           timer?.dispose()
-          timer = scheduler.schedule(after: .seconds(3600)) {}
+          delay -= .milliseconds(step)
+          timer = scheduler.schedule(after: delay) {}
         }
         var usage = rusage()
         #if canImport(Darwin)

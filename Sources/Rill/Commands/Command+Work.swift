@@ -120,13 +120,13 @@ extension Command.Work {
   ) {
     // The ending is published on the work's actor, so that the actor sees it in one turn.
     @Sendable func perform(
-      _ input: Input, _ execution: Execution, _ executor: Executor<Output, Failure>,
+      _ input: Input, _ execution: Execution, _ executor: Executor,
       on actor: isolated (any Actor)?
     ) async {
       guard !execution.work.hasEnded else { return }
-      do { executor.finish(execution, with: .success(try await work(input)), on: actor) } catch {
-        executor.finish(execution, with: .failure(error), on: actor)
-      }
+      let result: Result<Output, Failure>
+      do { result = .success(try await work(input)) } catch { result = .failure(error) }
+      executor.finish(execution, with: result, on: actor)
     }
     self.init(isOnMain: actor === MainActor.shared, isOnOtherActor: false) {
       input, execution, executor in
@@ -143,14 +143,14 @@ extension Command.Work {
   ) {
     guard let actor else {
       self.init(isOnMain: false, isOnOtherActor: false) { input, execution, executor in
-        execution.withTaskContext { make(input).start(executor.sink(for: execution, on: nil)) }
+        execution.withTaskContext { make(input).raw.start(executor.stage(for: execution, on: nil)) }
       }
       return
     }
-    typealias Order = (Input, Execution, Executor<Output, Failure>)
+    typealias Order = (Input, Execution, Executor)
     let onActor = Sink<Order, Never>(Subscription()) { [weak actor] input, execution, executor in
       guard !execution.work.hasEnded else { return }
-      let sink = executor.sink(for: execution, on: actor)
+      let sink = Sink<Output, Failure>(executor.stage(for: execution, on: actor))
       execution.withTaskContext { make(input).start(actor.map(sink.hopping) ?? sink) }
     } onEnd: { _ in
     }

@@ -15,10 +15,10 @@ public final class Command<Input: Sendable, Output: Sendable, Failure: Error>: S
     let isOnMain: Bool
     let isOnOtherActor: Bool
     /// Starts it for an execution that has been claimed.
-    let start: @Sendable (Input, Execution, Executor<Output, Failure>) -> Void
+    let start: @Sendable (Input, Execution, Executor) -> Void
   }
 
-  private let executor: Executor<Output, Failure>
+  private let executor: TypedExecutor<Output, Failure>
   private let work: Work
   private let observedCondition: ObservedCondition?
   private let following = Subscription()
@@ -32,7 +32,7 @@ public final class Command<Input: Sendable, Output: Sendable, Failure: Error>: S
   init(enabledIf: Signal<Bool, Never>, whileExecuting policy: WhileExecuting, work: Work) {
     let state = CommandState(
       condition: true, whileExecuting: policy, publishesOnMain: work.isOnMain)
-    (executor, self.work, isExecuting) = (Executor(state), work, state.isExecuting)
+    (executor, self.work, isExecuting) = (TypedExecutor(state), work, state.isExecuting)
     observedCondition = nil
     enabledIf.start(.handlers(following, onNext: state.setCondition))
   }
@@ -42,7 +42,7 @@ public final class Command<Input: Sendable, Output: Sendable, Failure: Error>: S
     work: Work
   ) {
     let state = CommandState(condition: false, whileExecuting: policy, publishesOnMain: true)
-    (executor, self.work, isExecuting) = (Executor(state), work, state.isExecuting)
+    (executor, self.work, isExecuting) = (TypedExecutor(state), work, state.isExecuting)
     observedCondition = ObservedCondition(condition, of: state, until: following)
   }
 
@@ -133,11 +133,8 @@ public final class Command<Input: Sendable, Output: Sendable, Failure: Error>: S
       executor.state.mayQueue || work.isOnOtherActor
       || work.isOnMain && !CurrentThread.isOnMainQueue
     let execution = Execution(
-      result: Replayer<Output>(capacity: .max), taskContext: mayStartLater ? .capture() : nil)
-    execution.start = { [start = work.start] executor, execution in
-      // Safe: an execution is given to its own command's executor.
-      start(input, execution, unsafeDowncast(executor, to: Executor<Output, Failure>.self))
-    }
+      result: executor.makeResult(), taskContext: mayStartLater ? .capture() : nil)
+    execution.start = { [start = work.start] in start(input, $1, $0) }
     if let observedCondition {
       observedCondition.readAgain(for: execution) { self.executor.begin(execution) }
     } else {

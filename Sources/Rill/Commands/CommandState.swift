@@ -22,10 +22,10 @@ final class CommandState: @unchecked Sendable {  // Safe: the cell's lock guards
 
   private let cell: Variable<Status>
   private let publishesOnMain: Bool
-  private var running = LinkedList<Execution>()
-  private var waiting = LinkedList<Execution>()
-  private var condition: Bool
-  private var isConcurrent: Bool
+  @exclusivity(unchecked) private var running = LinkedList<Execution>()
+  @exclusivity(unchecked) private var waiting = LinkedList<Execution>()
+  @exclusivity(unchecked) private var condition: Bool
+  @exclusivity(unchecked) private var isConcurrent: Bool
   /// What holds while it is not concurrent.
   private let policy: WhileExecuting
 
@@ -45,10 +45,10 @@ final class CommandState: @unchecked Sendable {  // Safe: the cell's lock guards
 
   var allowsConcurrentExecution: Bool {
     get { cell.withLock { isConcurrent } }
-    set { publish(Decision(change: commit { isConcurrent = newValue })) }
+    set { publish(commit { isConcurrent = newValue }) }
   }
 
-  func setCondition(_ holds: Bool) { publish(Decision(change: commit { condition = holds })) }
+  func setCondition(_ holds: Bool) { publish(commit { condition = holds }) }
 
   /// Checks and claims in one step. Nil if the command is disabled.
   func begin(_ execution: Execution) -> Decision? {
@@ -89,9 +89,12 @@ final class CommandState: @unchecked Sendable {  // Safe: the cell's lock guards
   /// Those that wait come first, so that cancelling them in turn starts none.
   var executions: [Execution] { cell.withLock { waiting.all + running.all } }
 
+  /// Takes the change out of `decision`, since the next edit has to copy a version that is still held.
+  func publish(_ decision: inout Decision) { publish(decision.change.take()) }
+
   /// A view that shows the state of a command of the main actor must hear of it there.
-  func publish(_ decision: Decision) {
-    guard let change = decision.change else { return }
+  private func publish(_ change: Cell.Commit?) {
+    guard let change else { return }
     guard publishesOnMain && !CurrentThread.isOnMainQueue else {
       return cell.publish(change, on: .current)
     }

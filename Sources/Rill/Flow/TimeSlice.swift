@@ -22,14 +22,14 @@ struct TimeSlice {
   }
 
   /// Counts one event, and returns `isSpent`.
-  @discardableResult mutating func spend() -> Bool {
+  @discardableResult @inline(__always) mutating func spend() -> Bool {
     events &+= 1
     if events == nextCheck { check() }
     return isSpent
   }
 
   /// Reading the clock costs more than a quick handler, so it is read ever less often.
-  mutating func check() {
+  @inline(never) mutating func check() {
     nextCheck &+= min(events, 32)
     isSpent = isSpent || events >= Self.eventLimit || now() - began >= Self.timeLimit
   }

@@ -47,16 +47,19 @@ class Broadcaster: Recipe, GateTarget, @unchecked Sendable {
   /// Fails, or completes if `error` is nil.
   final func finish(_ error: (any Error)?) {
     var sources: Subscription?
-    let deliverEnding = { [self] in for member in dismissAll() { member.finish(error) } }
     let turn = gate.commit {
       guard ending == nil else { return false }
       (ending, sources) = (.some(error), feeds)
       return true
     } later: {
-      deliverEnding
+      { self.deliverEnding(error) }
     }
-    gate.take(turn, deliverEnding)
+    gate.take(turn) { deliverEnding(error) }
     sources?.dispose()
+  }
+
+  private final func deliverEnding(_ error: (any Error)?) {
+    for member in dismissAll() { member.finish(error) }
   }
 
   /// Lets go of the subscribers without an event, after those that are on their way.

@@ -43,14 +43,19 @@ class Mailbox<Value>: @unchecked Sendable {
   /// Called once for each time that `refill` has returned `nothing`, when that is no longer so.
   func wakeConsumer() {}
 
-  /// Takes a value that the source sends on the consumer's own thread, and so needs no lock.
-  func takeFromResumedSource(_ value: Value) { queue.append(value) }
-
   // MARK: For the source
 
-  final func push(_ value: Value) {
+  /// Whether the consumer is running the source on this thread, and nothing else is queued.
+  @inline(__always) final var isSourceResumedHere: Bool {
     let resuming = resumingThread.load(ordering: .relaxed)
-    if resuming != 0 && resuming == CurrentThread.id { return takeFromResumedSource(value) }
+    return resuming != 0 && resuming == CurrentThread.id
+  }
+
+  @inline(__always) final func push(_ value: Value) {
+    if isSourceResumedHere { queue.append(value) } else { pushUnderLock(value) }
+  }
+
+  @inline(never) private final func pushUnderLock(_ value: Value) {
     lock.lock()
     resumingThread.store(0, ordering: .relaxed)
     queue.append(value, handedOut: handedOut.load(ordering: .relaxed))

@@ -18,7 +18,7 @@ extension Subscription {
   ///
   /// A source that goes on on another thread may find that a sibling has filled the queue again. It
   /// still gets a turn, or it would starve.
-  func shouldPause(behind valve: Valve?) -> Bool {
+  @inline(__always) func shouldPause(behind valve: Valve?) -> Bool {
     var left = turn.load(ordering: .relaxed)
     guard let blocker = valve?.blocker() else {
       if left != 0 { turn.store(0, ordering: .relaxed) }

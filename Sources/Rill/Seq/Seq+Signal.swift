@@ -26,7 +26,7 @@ extension SignalSource {
     subscription.dispose(with: lifetime)
     signal.start(
       Sink(subscription) { value in
-        inbox.push(value)
+        inbox.add(value)
       } onEnd: { failure in
         subscription.dispose()
         inbox.pushEnding(failure)
@@ -56,10 +56,10 @@ private final class Inbox<Value>: Mailbox<Value>, @unchecked Sendable {  // Safe
 
   override func wakeConsumer() { arrival.signal() }
 
-  /// A source on the reader's own thread must return at once: its next value may never come.
-  override func takeFromResumedSource(_ value: Value) {
-    super.takeFromResumedSource(value)
-    valve.close(for: .timeSlice)
+  func add(_ value: Value) {
+    // A source on the reader's own thread must return at once: its next value may never come.
+    if isSourceResumedHere { valve.close(for: .timeSlice) }
+    push(value)
   }
 
   func next<Failure: Error>(failingWith _: Failure.Type) -> Result<Value, Failure>? {

@@ -55,20 +55,23 @@ private final class Hop<Value: Sendable, Failure: Error>: Mailbox<Value>, @unche
     Value, Failure
   > {
     let input = output.subscription.makeChild(valve: valve)
-    return Sink(input.subscription) { [self] value in
+    let step = Step { [self] (value: Value, _) in
+      if isSourceResumedHere { return passOnFromResumedSource(value) }
       guard maySkipQueue() else { return push(value) }
       if isMain { output.send(value) } else { KnownActor.assume(nil) { output.send(value) } }
-    } onEnd: { [self] failure in
-      input.dispose()
-      if maySkipQueue() { output.finish(failure) } else { pushEnding(failure) }
     }
+    return Sink(
+      Stage(input.subscription, step: step) { [self] _, error in
+        input.dispose()
+        if maySkipQueue() { output.stage.finish(error) } else { pushEnding(error) }
+      })
   }
 
   override func wakeConsumer() { requestDrain(self) }
 
   /// Were a source that the drain has resumed to queue, it could keep the drain from ever
   /// delivering what it had sent.
-  override func takeFromResumedSource(_ value: Value) {
+  @inline(__always) private func passOnFromResumedSource(_ value: Value) {
     output.send(value)
     if slice.spend() { valve.close(for: .timeSlice) }
   }

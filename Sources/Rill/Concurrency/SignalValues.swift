@@ -31,7 +31,10 @@ public struct SignalValues<Value: Sendable, Failure: Error>: AsyncSequence, Send
     public mutating func next(isolation actor: isolated (any Actor)?) async throws(Failure)
       -> Value?
     {
-      if reader.hasValueAtHand { return reader.takeValue() }
+      // Safe: this holds the reader, and moves the value out at once (workload `for-await`).
+      if let value = Unmanaged.passUnretained(reader).lend({ $0.valueAtHand() }) {
+        return value.move()
+      }
       return try await reader.next(isolation: actor)
     }
   }
@@ -47,11 +50,9 @@ public struct SignalValues<Value: Sendable, Failure: Error>: AsyncSequence, Send
 
     deinit { stop() }
 
-    @usableFromInline var hasValueAtHand: Bool {
-      !slice.spend() && queue.hasValue && !Task.isCancelled
+    @usableFromInline func valueAtHand() -> UnsafeMutablePointer<Value>? {
+      slice.spend() || Task.isCancelled ? nil : queue.detachValue()
     }
-
-    @usableFromInline func takeValue() -> Value { queue.takeValue() }
 
     @usableFromInline func next(isolation actor: isolated (any Actor)?) async throws(Failure)
       -> Value?
@@ -62,7 +63,7 @@ public struct SignalValues<Value: Sendable, Failure: Error>: AsyncSequence, Send
           slice.renew()
         }
         if Task.isCancelled { break }
-        if queue.hasValue { return takeValue() }
+        if queue.hasValue { return queue.takeValue() }
         switch queue.refill() {
         case .values: continue
         case .pausedSource:

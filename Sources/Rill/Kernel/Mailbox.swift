@@ -83,6 +83,14 @@ class Mailbox<Value>: @unchecked Sendable {
     return batch.removeFirst()
   }
 
+  /// `takeValue`, for a caller that moves the value out at once. It leaves the last of a batch to
+  /// `takeValue`, which frees the memory of a long one.
+  @inline(__always) final func detachValue() -> UnsafeMutablePointer<Value>? {
+    guard batch.count > 1 else { return nil }
+    handedOut.store(batch.count &- 1, ordering: .relaxed)
+    return batch.detachFirst()
+  }
+
   /// Call when there is no value.
   final func refill() -> Next {
     lock.withLock {

@@ -40,11 +40,17 @@ package final class RingBuffer<Element> {
 
   /// The queue must not be empty.
   @usableFromInline @inline(__always) package func removeFirst() -> Element {
+    let first = detachFirst()
+    if count == 0 && capacity > 1024 { return releasingMemory(after: first) }
+    return _isPOD(Element.self) ? first.pointee : first.move()
+  }
+
+  /// `removeFirst`, for a caller that moves the element out of its slot before the queue is used again.
+  @inline(__always) func detachFirst() -> UnsafeMutablePointer<Element> {
     let first = checkedSlot(0)
     head = (head &+ 1) & (capacity &- 1)
     count &-= 1
-    if count == 0 && capacity > 1024 { return releasingMemory(after: first) }
-    return _isPOD(Element.self) ? first.pointee : first.move()
+    return first
   }
 
   /// One burst should not hold its memory for the life of a subscription.

@@ -24,15 +24,15 @@ final class Backlog {
   @exclusivity(unchecked) private var firstOfOthers: Position = 0
   /// Where the work is that the main thread has added to a long queue.
   private let leftByMain = RingBuffer<Position>()
-  private var limit = Backlog.initialLimit
-  private var patience = Backlog.initialPatience
-  private var lastStall: ContinuousClock.Instant?
-  private var shiftStart: ContinuousClock.Instant?
-  private var isOwnerMain: Bool?
+  @exclusivity(unchecked) private var limit = Backlog.initialLimit
+  @exclusivity(unchecked) private var patience = Backlog.initialPatience
+  @exclusivity(unchecked) private var lastStall: ContinuousClock.Instant?
+  @exclusivity(unchecked) private var shiftStart: ContinuousClock.Instant?
+  @exclusivity(unchecked) private var isOwnerMain: Bool?
   /// Waiting senders that would take the gate over.
-  var volunteers = 0
+  @exclusivity(unchecked) var volunteers = 0
   /// The owner has left with work still queued, and somebody else must go on with it.
-  private(set) var isVacant = false
+  @exclusivity(unchecked) private(set) var isVacant = false
 
   /// True well before the limit, so that a source which can pause never has to wait.
   var shouldPauseSources: Bool { queue.count >= Valve.defaultLimit / 4 }

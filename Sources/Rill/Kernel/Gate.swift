@@ -108,9 +108,9 @@ final class Gate: Valve, @unchecked Sendable {  // Safe: `lock` guards `backlog`
 
   /// If it returns true, the caller owns the gate until it calls `leave()`.
   @inline(__always) func tryEnter() -> Bool {
-    let thread = CurrentThread.id
     guard state.compareExchange(expected: Gate.free, desired: Gate.owned, ordering: .acquiring).0
     else { return false }
+    let thread = CurrentThread.id
     if owner.load(ordering: .relaxed) != thread { owner.store(thread, ordering: .relaxed) }
     return true
   }

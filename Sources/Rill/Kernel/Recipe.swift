@@ -31,10 +31,11 @@ struct RawSignal: Sendable {
   var isJust: Bool { recipe?.isJust ?? true }
 
   /// Starts the work, unless the subscription is over already.
-  @usableFromInline func start(_ stage: __owned Stage) {
+  @usableFromInline @inline(__always) func start(_ stage: __owned Stage) {
     StackGuard.check()
     guard !stage.subscription.hasEnded else { return }
-    if let recipe { return recipe.start(stage) }
+    // Safe: the caller holds this signal.
+    if recipe != nil { return borrow(recipe!) { $0.start(stage) } }
     stage.send(OpaqueValue(word: word))
     stage.finish(nil)
   }
@@ -52,11 +53,13 @@ struct RawSignal: Sendable {
   }
 
   /// The same, with a `StatefulStage` for each subscription that starts from a copy of `state`.
-  @usableFromInline func lifted<State>(
+  ///
+  /// A client looks the two classes up once, where generic code would each time (workload `subscribe`).
+  @inlinable @inline(__always) func lifted<State>(
     _ step: __owned Step, state: __owned State,
     onEnd: __owned ((Stage, (any Error)?) -> Void)? = nil
   ) -> RawSignal {
-    RawSignal(StatefulLift(self, step: step, state: state, onEnd: onEnd))
+    RawSignal(StatefulLift(self, step: step, state: state, in: StatefulStage.self, onEnd: onEnd))
   }
 }
 
@@ -102,7 +105,8 @@ private final class Just<Value>: Recipe, @unchecked Sendable {
   }
 }
 
-private class Lift: Recipe, @unchecked Sendable {
+@usableFromInline
+class Lift: Recipe, @unchecked Sendable {
   final let source: RawSignal
   final let step: Step
   final let onEnd: Stage.Ending?
@@ -118,15 +122,20 @@ private class Lift: Recipe, @unchecked Sendable {
   }
 }
 
-private final class StatefulLift<State>: Lift, @unchecked Sendable {
+@usableFromInline
+final class StatefulLift<State>: Lift, @unchecked Sendable {
   private let initial: State
+  private let stageType: StatefulStage<State>.Type
 
-  init(_ source: RawSignal, step: Step, state: State, onEnd: Stage.Ending?) {
-    initial = state
+  @usableFromInline init(
+    _ source: RawSignal, step: Step, state: State, in stageType: StatefulStage<State>.Type,
+    onEnd: ((Stage, (any Error)?) -> Void)?
+  ) {
+    (initial, self.stageType) = (state, stageType)
     super.init(source, step: step, onEnd: onEnd)
   }
 
   override func start(_ next: __owned Stage) {
-    source.start(StatefulStage(initial, step: step, next: next, onEnd: onEnd))
+    source.start(stageType.init(initial, step: step, next: next, onEnd: onEnd))
   }
 }

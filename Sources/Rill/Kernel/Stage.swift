@@ -64,12 +64,14 @@ extension Stage {
 }
 
 /// A stage whose step has state.
+///
+/// Were it final, the optimiser would look its type up, and not use the one that `StatefulLift` keeps.
 @usableFromInline
-final class StatefulStage<State>: Stage {
+class StatefulStage<State>: Stage {
   /// Unchecked access is safe because events never overlap or nest (workload `chain`).
-  @usableFromInline @exclusivity(unchecked) var state: State
+  @usableFromInline @exclusivity(unchecked) final var state: State
 
-  @inline(__always) init(_ state: State, step: Step, next: Stage, onEnd: Ending?) {
+  required init(_ state: State, step: Step, next: Stage, onEnd: Ending?) {
     self.state = state
     super.init(next.subscription, step: step, next: next, onEnd: onEnd)
   }

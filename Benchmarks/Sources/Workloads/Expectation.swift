@@ -41,7 +41,7 @@ struct Expectation {
     // A burst costs one dispatch, and the machine decides how long bursts are: at worst, one value.
     .init(workload: "main-actor", allocations: 7, checksum: sum),
     .init(workload: "seq", allocations: none, checksum: evenTriples),
-    .init(workload: "command", allocations: 10 + none, checksum: sum),
+    .init(workload: "command", allocations: 9 + none, checksum: sum),
     .init(workload: "live-bytes", allocations: 0) { $0 },
   ]
 

@@ -51,7 +51,12 @@ class Stage: ListNode {
 
 extension Stage {
   @inlinable @_transparent final func send<Value>(typed value: Value) {
-    OpaqueValue.lend(value, to: self) { $1.send($0) }
+    if _isConcrete(Value.self) { return OpaqueValue.lend(value, to: self) { $1.send($0) } }
+    // `lend` would cost three calls in code that is not specialised, as in a debug build.
+    StackGuard.check()
+    if subscription.hasEnded { return }
+    // Safe: see `OpaqueValue`.
+    unsafeBitCast(step, to: TypedCall<Value, Stage>.self).call(value, self)
   }
 
   /// Lends this stage as the subclass that its step was made for, which makes the cast safe.

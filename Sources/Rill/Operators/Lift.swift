@@ -56,13 +56,18 @@ extension SignalSource {
 }
 
 // The unmanaged references keep the compiler from counting one for each value (workload `chain`).
-// They are safe because the sender holds the stage, which holds the next.
+// They are safe because the sender holds the stage, which holds the next. In a debug build, lending
+// costs more than it saves.
 extension Step {
   @inlinable @inline(__always) init<Value, U, Failure>(
     stateless step: @escaping (Value, Sink<U, Failure>) -> Void
   ) {
     self.init { (value: Value, stage) in
-      stage.unmanagedNext!.lend { step(value, Sink($0)) }
+      #if DEBUG
+        step(value, Sink(stage.unmanagedNext!.takeUnretainedValue()))
+      #else
+        stage.unmanagedNext!.lend { step(value, Sink($0)) }
+      #endif
     }
   }
 
@@ -73,11 +78,12 @@ extension Step {
     self.init { (value: Value, stage) in
       let own = Unmanaged<StatefulStage<State>>.fromOpaque(
         Unmanaged.passUnretained(stage).toOpaque())
-      own.lend { own in
-        stage.unmanagedNext!.lend {
-          step(&own.state, value, Sink($0))
-        }
-      }
+      #if DEBUG
+        step(
+          &own.takeUnretainedValue().state, value, Sink(stage.unmanagedNext!.takeUnretainedValue()))
+      #else
+        own.lend { own in stage.unmanagedNext!.lend { step(&own.state, value, Sink($0)) } }
+      #endif
     }
   }
 }

@@ -78,7 +78,8 @@ extension Sink {
   )
   where Values.Element == Value {
     var (values, mayPause) = (consume values, true)
-    while !hasEnded {
+    let (stage, subscription) = (stage, subscription)
+    while !subscription.hasEnded {
       if mayPause && subscription.shouldPause {
         mayPause = !subscription.sendsWhole(whole)
         guard mayPause else { continue }
@@ -86,7 +87,7 @@ extension Sink {
         return subscription.whenReady { sendAll(rest.value.take()!) }
       }
       guard let value = values.next() else { return finish() }
-      send(value)
+      stage.send(typed: value)
     }
   }
 }

@@ -34,15 +34,20 @@ enum StackGuard {
     /// Safe: the keys hold numbers, and nothing is read through them.
     private static let keys = (limit: CurrentThread.makeKey(), top: CurrentThread.makeKey())
 
+    /// Every value comes here at each stage, and in a debug build each local variable costs a call.
     @usableFromInline static var isNearlyFull: Bool {
-      let keys = keys
       var variable = 0
-      let here = address(of: &variable)
-      if here > address(of: pthread_getspecific(keys.limit)),
-        here < address(of: pthread_getspecific(keys.top))
-      {
-        return false
-      }
+      return !hasRoom(at: &variable, keys) && isNearlyFullByExactMeasure
+    }
+
+    private static func hasRoom(
+      at here: UnsafeRawPointer, _ keys: (limit: pthread_key_t, top: pthread_key_t)
+    ) -> Bool {
+      UInt(bitPattern: here) > UInt(bitPattern: pthread_getspecific(keys.limit))
+        && UInt(bitPattern: here) < UInt(bitPattern: pthread_getspecific(keys.top))
+    }
+
+    private static var isNearlyFullByExactMeasure: Bool {
       if address(of: pthread_getspecific(keys.top)) == 0 { rememberBounds() }
       let (limit, exact) = (address(of: pthread_getspecific(keys.limit)), position(byteCount: 1))
       // An address that is far below is on some other stack, such as a coroutine library's.

@@ -33,7 +33,8 @@ package struct Lock: ~Copyable, Sendable {
 /// State that is reachable only under a lock.
 ///
 /// Decide under the lock and act after it: return the closures to call and the values to let go
-/// of, since a user's `deinit` may call back into the library.
+/// of, since a user's `deinit` may call back into the library. Keep a closure in a struct, or
+/// take it out for good: as a bare `State`, each access would wrap it in two more thunks.
 package final class Locked<State>: @unchecked Sendable {  // Safe: `lock` guards `state`.
   private let lock = Lock()
   @exclusivity(unchecked) private var state: State

@@ -48,13 +48,17 @@ extension SignalSource {
 }
 
 extension Subscription {
+  private struct WeakChild {
+    weak var child: Subscription?
+  }
+
   /// A child whose valve says that the sources above it go on on `scheduler`.
   fileprivate func makeChild(resumingOn scheduler: some Scheduler) -> Subscription {
     // Weak, since the child holds its valve.
-    let child = Locked<() -> Subscription?>({ nil })
+    let reference = Locked(WeakChild())
     let valve = Valve(downstream: valve) { source in
       // A shared source outlives this subscriber, so it goes on even if that leaves before its turn.
-      guard let child = child.withLock({ $0 })() else { return source() }
+      guard let child = reference.withLock({ $0.child }) else { return source() }
       let turn = child.makeChild(valve: nil)
       turn.subscription.addCleanUp(source)
       turn.subscription.runOnce(on: scheduler, after: nil) {
@@ -62,7 +66,7 @@ extension Subscription {
       }
     }
     let input = addChild(valve: valve)
-    child.withLock { $0 = { [weak input] in input } }
+    reference.withLock { $0.child = input }
     return input
   }
 

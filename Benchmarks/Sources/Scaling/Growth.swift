@@ -83,7 +83,8 @@ struct Growth: Sendable {
       isFlat: true
     ) { flood($0) { .merge($0) } },
     Growth(
-      name: "flood-twice", summary: "four threads flood it, two of them through a shared `merge`", size: 200_000,
+      name: "flood-twice", summary: "four threads flood it, two of them through a shared `merge`",
+      size: 200_000,
       isFlat: true
     ) { flood($0) { .merge([Ints.merge([$0[0], $0[1]]).share(), $0[2], $0[3]]) } },
   ]

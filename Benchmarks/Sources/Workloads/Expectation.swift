@@ -34,7 +34,7 @@ struct Expectation {
     .init(workload: "state-fan", allocations: none) { count in
       100 * sum(below: count / 100 + 1) + (count / 100 + 1) * sum(below: 100)
     },
-    .init(workload: "state-create", allocations: 30) { 3 * sum(below: $0) },
+    .init(workload: "state-create", allocations: 29 + none) { 3 * sum(below: $0) },
     .init(workload: "merge", allocations: none) { 2 * sum(below: $0 / 2) },
     // A send that finds the subject busy is queued as one closure.
     .init(workload: "four-senders", allocations: 1.1) { 4 * sum(below: $0 / 4) },

@@ -50,6 +50,33 @@ import Testing
     #expect(runs.value <= 3 * 18)
   }
 
+  /// The write cannot reach `chosen`, which is stale and has yet to read `other`.
+  @Test func anOvertakenReadTakesNoResultThatWasComputedFromTheWrite() async {
+    let (usesOther, other) = (MutableProperty(false), MutableProperty(1))
+    let (started, edited) = (DispatchSemaphore(value: 0), DispatchSemaphore(value: 0))
+    let chosen = Property.computed { usesOther.value ? other.value : 0 }.derived { $0 }
+    #expect(chosen.value == 0)
+    usesOther.value = true
+    let both = Property.computed {
+      let first = other.value
+      started.signal()
+      edited.waitPatiently()
+      return [first, chosen.value]
+    }
+    let seen = Shared([Int]())
+    await onThreads(2) { thread in
+      guard thread == 1 else {
+        seen.value = both.value
+        return
+      }
+      started.waitPatiently()
+      other.value = 2
+      _ = chosen.value
+      edited.signal()
+    }
+    #expect(seen.value == [1, 1])
+  }
+
   @Test func appendingUnderADerivedPropertyCopiesNothing() {
     let (rows, extra) = (MutableProperty<[Int]>([0]), MutableProperty(0))
     let seen = rows.combined(with: extra) { $0.count + $1 }.record()

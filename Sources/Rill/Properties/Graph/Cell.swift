@@ -214,7 +214,7 @@ class Cell: Node, @unchecked Sendable {
     guard GraphThread.withCurrent({ $0.batch == nil && $0.evaluation == nil }) else { return false }
     enter()
     guard !isInGraph, wholeSide == nil, reading == nil, !hasUnsentChange,
-      isKnownUniquelyReferenced(&newest), borrow(broadcaster.gate, { $0.tryEnter() })
+      Version.isUnshared(&newest), borrow(broadcaster.gate, { $0.tryEnter() })
     else {
       lock.unlock()
       return false
@@ -268,6 +268,7 @@ class Cell: Node, @unchecked Sendable {
 
   @inline(__always) private final func send(_ version: Version) {
     sending = (version.stamp, version.tags.whole)
+    version.finishReading()
     version.deliver(to: broadcaster)
   }
 
@@ -293,7 +294,7 @@ class Cell: Node, @unchecked Sendable {
     tagged tag: EditTag, _ replaced: inout [Version]?
   ) {
     let stamp = newest.stamp &+ 1
-    if !isKnownUniquelyReferenced(&newest) {
+    if !Version.isUnshared(&newest) {
       replaced = (replaced ?? []) + [exchange(&newest, with: newest.copy())]
     }
     newest.stamp = stamp

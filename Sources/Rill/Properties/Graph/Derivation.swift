@@ -20,6 +20,8 @@ class Derivation: Node, @unchecked Sendable {  // Safe: as a `Node` is.
   /// When a write last reached it, and the last walk that did.
   @exclusivity(unchecked) final var writtenAt: Int64 = 0
   @exclusivity(unchecked) final var walk: Int64 = 0
+  /// When it was last settled in the newest view.
+  @exclusivity(unchecked) final var settledAt: Int64 = 0
   /// How many threads are evaluating it.
   @exclusivity(unchecked) final var evaluations = 0
   /// Memos that it no longer has, and that one of those threads may still be using.
@@ -84,13 +86,15 @@ class Derivation: Node, @unchecked Sendable {  // Safe: as a `Node` is.
   /// Takes it out of the graph, when its property is freed. A chain of any length is freed in a loop.
   static func discard(_ derivation: __owned Derivation) {
     let empty = Memo()
-    var remains: (Derivation, [Memo])? = Graph.shared.lock.withLock {
+    var remains: (Derivation, Memo, Memo)? = Graph.shared.lock.withLock {
       derivation.isDiscarded = true
       (derivation.settledNewest, derivation.settledDelivered) = (.stale, .stale)
-      let memos = [derivation.newest, derivation.delivered]
+      let (newest, delivered) = (derivation.newest, derivation.delivered)
       (derivation.newest, derivation.delivered) = (empty, empty)
-      if derivation.evaluations > 0 { derivation.retired = (derivation.retired ?? []) + memos }
-      return (derivation, memos)
+      if derivation.evaluations > 0 {
+        derivation.retired = (derivation.retired ?? []) + [newest, delivered]
+      }
+      return (derivation, newest, delivered)
     }
     _ = consume derivation
     FlatRelease.release(&remains)

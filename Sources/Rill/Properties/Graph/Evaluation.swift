@@ -158,7 +158,8 @@ final class Evaluation: ListNode {
 
   private func settledWhenOvertaken(_ node: Node) -> Node.Settled {
     if let old = kept[ObjectIdentifier(node)] { return Node.Settled(on: old.version) }
-    let isAhead = view == .newest && (node as? Derivation)?.writtenAt ?? 0 > startedAt
+    // Not `writtenAt`: a stale node may have gone on to read a cell whose write never reached it.
+    let isAhead = view == .newest && (node as? Derivation)?.settledAt ?? 0 > startedAt
     return isAhead ? .stale : node.settled(in: view)
   }
 
@@ -238,7 +239,7 @@ final class Evaluation: ListNode {
       && top.memo.isSame(as: node.delivered)
     {
       record(version, of: node)
-      node.settledNewest = Node.Settled(on: version)
+      (node.settledNewest, node.settledAt) = (Node.Settled(on: version), graph.now)
       node.settledDelivered = node.settledNewest
       node.isConstant = top.memo.lend { $0.hasOnlyConstantInputs }
     } else {
@@ -319,7 +320,7 @@ final class Evaluation: ListNode {
     record(version, of: node)
     if fitsNewest {
       if node.newest !== memo { garbage.append(node.retire(exchange(&node.newest, with: memo))) }
-      node.settledNewest = Node.Settled(on: version)
+      (node.settledNewest, node.settledAt) = (Node.Settled(on: version), graph.now)
     }
     if takesDelivered {
       if node.delivered !== memo {
@@ -373,7 +374,7 @@ final class Evaluation: ListNode {
 
   @inline(__always) private func recycle(_ version: consuming Version, of node: Derivation) {
     var version = consume version
-    if version.isPlain && node.spare == nil && isKnownUniquelyReferenced(&version) {
+    if version.isPlain && node.spare == nil && Version.isUnshared(&version) {
       node.spare = version
     } else {
       garbage.append(version)

@@ -34,6 +34,7 @@ final class Graph: @unchecked Sendable {  // Safe: `lock` guards the vars.
   /// Returns the derivations whose subscribers the caller has to let go of.
   func freeze(_ cell: Cell) -> [Derivation] {
     cell.isConstant = true
+    guard !cell.dependents.isEmpty else { return [] }
     var (frozen, unvisited): ([Derivation], [Node]) = ([], [cell])
     while let node = unvisited.popLast() {
       for edge in node.dependents.all where !edge.dependent.isConstant {

@@ -12,8 +12,21 @@ class Version: @unchecked Sendable {
   final var tags = (whole: EditTag(), part: EditTag())
   /// The value holds no references, so it does no harm to keep it, or to free it under a lock.
   final let isPlain: Bool
+  /// ThreadSanitizer cannot see the order that reference counts give, but it sees this atomic's.
+  private final let handover = Atomic<Bool>(false)
 
   init(isPlain: Bool) { self.isPlain = isPlain }
+
+  /// Whether nothing else holds `version`, so that it may be written, after all that has read it.
+  @inline(__always) static func isUnshared(_ version: inout Version) -> Bool {
+    guard isKnownUniquelyReferenced(&version) else { return false }
+    atomicMemoryFence(ordering: .acquiring)
+    _ = version.handover.load(ordering: .acquiring)
+    return true
+  }
+
+  /// Call after reading `stamp` or `tags` with no lock held.
+  @inline(__always) final func finishReading() { handover.store(true, ordering: .releasing) }
 
   func send(to stage: Stage) {}
 

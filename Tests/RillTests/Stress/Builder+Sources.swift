@@ -126,7 +126,15 @@ extension Stress.Builder {
 
   private func concurrentCommand() -> Entrance {
     let command = Self.makeCommand(concurrent: true) { .just($0) }
-    return entrance(to: command, promise: .whole)
+    let (last, closing) = (ledger.filler(), Subject<Void, Never>())
+    // The end travels behind the outputs, which the main thread may have left to another thread.
+    command.outputs.subscribe { if $0 === last { closing.complete() } }
+    let flow = command.outputs.filter { $0 !== last }.take(until: closing)
+    return Entrance(flow: flow.setFailureType(to: TestError.self), promise: .whole) {
+      command.execute($0)
+    } end: { _ in
+      command.execute(last)
+    }
   }
 
   private func exclusiveCommand() -> Entrance {
@@ -138,15 +146,9 @@ extension Stress.Builder {
     Self.follow(command.isEnabled, meddle)
     graph.nudges += [{ command.cancel() }, { condition.value = false }]
     graph.nudges += Array(repeating: { condition.value = true }, count: 3)
-    return entrance(to: command, promise: .grammar)
-  }
-
-  private func entrance(to command: Command<Parcel, Parcel, TestError>, promise: Stress.Promise)
-    -> Entrance
-  {
     let closing = Subject<Void, Never>()
     let flow = command.outputs.take(until: closing).setFailureType(to: TestError.self)
-    return Entrance(flow: flow, promise: promise) {
+    return Entrance(flow: flow, promise: .grammar) {
       command.execute($0)
     } end: { _ in
       closing.complete()

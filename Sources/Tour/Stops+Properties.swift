@@ -9,7 +9,7 @@ extension Stop {
   static let cart = Stop(
     name: "cart",
     lesson: "The total follows its rows, equal shipping is not sent, a batch is one edit.",
-    rows: ["teas", "mugs", "total", "shipping"], seconds: 3
+    rows: ["teas", "mugs", "total", "shipping"], seconds: 4
   ) { stage in
     let teas = Row(price: 4, quantity: MutableProperty(1))
     let mugs = Row(price: 9, quantity: MutableProperty(0))
@@ -18,8 +18,7 @@ extension Stop {
     let shipping = total.derived { $0 >= 20 ? "free" : "paid" }.distinct()
     stage.listen("teas", to: teas.quantity)
     stage.listen("mugs", to: mugs.quantity)
-    stage.listen("total", to: total)
-    stage.listen("shipping", to: shipping)
+    let labels = [stage.listen("total", to: total), stage.listen("shipping", to: shipping)]
 
     stage.at(1.0) { teas.quantity.value = 2 }
     stage.at(2.0) { teas.quantity.value = 5 }
@@ -30,5 +29,7 @@ extension Stop {
         mugs.quantity.value = 2
       }
     }
+    // `total` holds the rows and they hold its subscribers, so only disposal frees them.
+    stage.at(4.0) { for label in labels { label.dispose() } }
   }
 }

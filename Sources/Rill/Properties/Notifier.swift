@@ -13,16 +13,22 @@ final class Notifier: Observable, Sendable {
   }
 
   private static let probe: KeyPath<Notifier, Bool> & Sendable = \.[Probe()]
-  static let isProbeWorking = withObservationTracking {
-    Notifier(canProbe: true).isTracking(on: .current)
-  } onChange: {
-  }
+  /// Nil until the first notifier has tried.
+  private static let isProbeWorking = Locked<Bool?>(nil)
 
   fileprivate let registrar = ObservationRegistrar()
   private let probe = Notifier.probe
-  private let canProbe: Bool
+  private let canProbe = Atomic(true)
 
-  init(canProbe: Bool = Notifier.isProbeWorking) { self.canProbe = canProbe }
+  /// The first tries the probe on itself, since Observation leaks an object that is freed while a
+  /// read of it is being tracked, as a spare one would be.
+  init() {
+    let works =
+      Self.isProbeWorking.withLock { $0 }
+      ?? withObservationTracking({ isTracking(on: .current) }, onChange: {})
+    Self.isProbeWorking.withLock { $0 = works }
+    canProbe.store(works, ordering: .relaxed)
+  }
 
   fileprivate subscript(_: Probe) -> Bool { true }
   fileprivate subscript(_: Reading.Key) -> Bool { true }
@@ -31,7 +37,7 @@ final class Notifier: Observable, Sendable {
   @inline(__always) func isTracking(on thread: GraphThread) -> Bool {
     thread.isProbeHeard = false
     registrar.access(self, keyPath: probe)
-    return thread.isProbeHeard || !canProbe
+    return thread.isProbeHeard || !canProbe.load(ordering: .relaxed)
   }
 }
 

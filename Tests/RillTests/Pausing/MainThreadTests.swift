@@ -8,6 +8,7 @@ import Testing
 @MainActor @Suite(.serialized) struct MainThreadTests {
   let jobs = Subject<Int, Never>()
   let byMain = Shared(0)
+  let lifetime = Lifetime()
 
   @Test func aSourceThatRanInTheBackgroundGoesOnThere() async {
     let (paused, rows) = (DispatchSemaphore(value: 0), Shared(0))
@@ -89,7 +90,7 @@ import Testing
       if CurrentThread.isOnMainQueue { byMain.increment() }
       if time > 0 { work(forMilliseconds: time) }
       if job == last { done.signal() }
-    }
+    }.dispose(with: lifetime)
     return done
   }
 }

@@ -44,9 +44,10 @@ extension SignalSource {
   @Test(arguments: [false, true])
   func aSubjectThatFeedsItselfGoesOn(hasSlowSubscriber: Bool) {
     let (queue, visited) = (Subject<Int, Never>(), Shared(0))
-    queue.doOnNext { _ in visited.increment() }
+    let loop = queue.doOnNext { _ in visited.increment() }
       .flatMap { node in Numbers.from([2 * node, 2 * node + 1].filter { $0 <= 10_000 }) }
       .forward(to: queue)
+    defer { loop.dispose() }
     let seen = hasSlowSubscriber ? queue.slowly(.seconds(1), on: time).record() : queue.record()
     queue.send(1)
     time.run()

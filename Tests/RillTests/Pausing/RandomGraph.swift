@@ -26,6 +26,7 @@ final class RandomGraph {
   var random: SeededGenerator
   /// Whether cold sources are far longer than any queue, to show how far they are read.
   private let isLong: Bool
+  private let lifetime = Lifetime()
 
   init(seed: UInt64, withLongSources isLong: Bool = false) {
     (random, self.isLong) = (SeededGenerator(seed: seed), isLong)
@@ -81,7 +82,7 @@ final class RandomGraph {
   private func workQueue(_ count: Int) -> Node {
     let queue = Subject<Int, Never>()
     queue.flatMap { node in Numbers.from([2 * node, 2 * node + 1].filter { $0 <= count }) }
-      .forward(to: queue)
+      .forward(to: queue).dispose(with: lifetime)
     time.schedule(after: .seconds(1)) { queue.send(1) }
     return Node(
       signal: queue.take(count), recipe: "workQueue(\(count))", size: count, isOrdered: false,

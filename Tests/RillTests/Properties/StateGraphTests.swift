@@ -31,6 +31,7 @@ import Testing
     right.value = 30
     #expect(seen.values == [1, 20, 30])
     #expect(runs.value == 3)
+    seen.dispose()
   }
 
   @Test func derivedFollowsWhatItsClosureReads() {
@@ -42,6 +43,7 @@ import Testing
     removed.quantity.value = 100
     #expect(total.value == 5)
     #expect(seen.values == [2, 6, 5])
+    seen.dispose()
   }
 
   #if os(Linux) || os(macOS)
@@ -195,6 +197,7 @@ import Testing
     withBatchedUpdates { for row in rows.value { row.quantity.value = 2 } }
     #expect(seen.values == [2000, 4000])
     #expect(runs.value == 2)
+    seen.dispose()
   }
 
   // MARK: Fields and links

@@ -89,6 +89,7 @@ private struct Game {
   private mutating func toggle(_ node: Int) {
     if let recorder = recorders.removeValue(forKey: node) { return recorder.dispose() }
     (recorders[node], events[node]) = (graph.properties[node].record(), [values[node]])
+    recorders[node]?.dispose(with: lifetime)
   }
 
   private mutating func randomEdit() -> Edit {

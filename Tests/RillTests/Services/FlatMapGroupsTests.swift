@@ -66,7 +66,7 @@ import Testing
   }
 
   @Test func aPipelineThatSubscribesAgainGoesOnWhereItLeftOff() {
-    let got = subject.flatMapGroups(by: { _ in 0 }) { _, values in
+    let got = subject.flatMapGroups(by: { _ in 0 }) { [time] _, values in
       values.take(2).concat(Signal.timer(.seconds(1), on: time).then(values.map { -$0 }))
     }.record()
     send(1...4)
@@ -96,7 +96,7 @@ import Testing
   }
 
   @Test func aPipelineThatNeverSubscribesIsNotRunAgainForWhatItLeft() {
-    let got = subject.flatMapGroups(by: { $0 % 2 }) { key, _ in
+    let got = subject.flatMapGroups(by: { $0 % 2 }) { [time] key, _ in
       Signal.timer(.seconds(1), on: time).map(to: key)
     }.record()
     send(0..<1000)
@@ -128,7 +128,7 @@ import Testing
 
   @Test func anExpiredKeyStartsAfreshWhileItsOldPipelineFinishes() {
     let got = subject.flatMapGroups(by: { $0 % 2 }, expiringAfter: .seconds(5), on: time) {
-      $1.collect().delay(.seconds(10), on: time)
+      [time] in $1.collect().delay(.seconds(10), on: time)
     }.record()
     send([1, 3, 5])
     time.advance(by: .seconds(5))
@@ -143,7 +143,7 @@ import Testing
 
   @Test func aKeyThatExpiresBeforeItsPipelineSubscribesLosesNothing() {
     let got = subject.flatMapGroups(by: { _ in 0 }, expiringAfter: .seconds(1), on: time) {
-      Signal.timer(.seconds(5), on: time).then($1).collect()
+      [time] in Signal.timer(.seconds(5), on: time).then($1).collect()
     }.record()
     send([1, 2])
     time.advance(by: .seconds(2))
@@ -187,6 +187,7 @@ import Testing
     send([1])
     time.run()
     #expect(got.values == [1, 6, 16, 36])
+    got.dispose()
   }
 
   @Test func aLoopThroughAFullPipelineGoesOn() {

@@ -13,6 +13,17 @@ extension Stress {
       var eventsAllowed = 1
     }
 
+    /// Each call cancels. Of two calls on an `ActionDisposable`, one may return before the action runs.
+    private final class Cancellation: Disposable {
+      let task: Task<Void, Never>
+
+      init(task: Task<Void, Never>) { self.task = task }
+
+      var isDisposed: Bool { task.isCancelled }
+
+      func dispose() { task.cancel() }
+    }
+
     private actor Home {}
 
     let route: Route
@@ -108,7 +119,7 @@ extension Stress {
           handle(.error(error))
         }
       }
-      return ActionDisposable { task.cancel() }
+      return Cancellation(task: task)
     }
 
     private func receive(_ event: Event<Parcel, TestError>) {

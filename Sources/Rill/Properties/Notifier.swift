@@ -13,21 +13,18 @@ final class Notifier: Observable, Sendable {
   }
 
   private static let probe: KeyPath<Notifier, Bool> & Sendable = \.[Probe()]
-  /// Nil until the first notifier has tried.
-  private static let isProbeWorking = Locked<Bool?>(nil)
+  private static let isProbeProven = Atomic(false)
 
   fileprivate let registrar = ObservationRegistrar()
   private let probe = Notifier.probe
-  private let canProbe = Atomic(true)
 
   /// The first tries the probe on itself, since Observation leaks an object that is freed while a
   /// read of it is being tracked, as a spare one would be.
   init() {
-    let works =
-      Self.isProbeWorking.withLock { $0 }
-      ?? withObservationTracking({ isTracking(on: .current) }, onChange: {})
-    Self.isProbeWorking.withLock { $0 = works }
-    canProbe.store(works, ordering: .relaxed)
+    guard !Self.isProbeProven.load(ordering: .relaxed) else { return }
+    if withObservationTracking({ isProbeHeard(on: .current) }, onChange: {}) {
+      Self.isProbeProven.store(true, ordering: .relaxed)
+    }
   }
 
   fileprivate subscript(_: Probe) -> Bool { true }
@@ -35,9 +32,13 @@ final class Notifier: Observable, Sendable {
 
   /// Whether the read that the caller is about to make needs a `Reading`.
   @inline(__always) func isTracking(on thread: GraphThread) -> Bool {
+    isProbeHeard(on: thread) || !Self.isProbeProven.load(ordering: .relaxed)
+  }
+
+  @inline(__always) private func isProbeHeard(on thread: GraphThread) -> Bool {
     thread.isProbeHeard = false
     registrar.access(self, keyPath: probe)
-    return thread.isProbeHeard || !canProbe.load(ordering: .relaxed)
+    return thread.isProbeHeard
   }
 }
 

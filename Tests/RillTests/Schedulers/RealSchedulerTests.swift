@@ -223,7 +223,7 @@ private func outcome<Value: Sendable>(
         #endif
       }
       let before = peakBytes(afterResets: 10_000)
-      let growth = peakBytes(afterResets: sized(1_000_000)) - before
+      let growth = peakBytes(afterResets: 1_000_000) - before
       #expect(growth < 4_000_000)
     }
   }

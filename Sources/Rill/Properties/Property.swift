@@ -66,6 +66,7 @@ public final class Property<Value: Sendable>: PropertyProtocol {
     (node, self.variable, self.keeper) = (variable, variable, keeper)
   }
 
+  // Safe: a node that is no cell is a derivation.
   deinit { if !node.isCell { Derivation.discard(unsafeDowncast(node, to: Derivation.self)) } }
 
   /// A property whose value is always what `read` returns.

@@ -102,7 +102,9 @@ class Derivation: Node, @unchecked Sendable {  // Safe: as a `Node` is.
 }
 
 /// A derivation with its type.
-final class Formula<Value>: Derivation, @unchecked Sendable {  // Safe: it adds only constants.
+///
+/// Safe to share: it adds only constants, whose closures are `@Sendable` or capture nothing mutable.
+final class Formula<Value>: Derivation, @unchecked Sendable {
   private let closure: (Evaluation.Inputs) -> Value
   private let comparison: ((Value, Value) -> Bool)?
 

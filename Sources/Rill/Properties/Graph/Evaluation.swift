@@ -4,6 +4,9 @@
 /// one has changed. It never waits for another thread: two may compute the same result, and the
 /// first stands. A write that overtakes a reader hands it the old value, so it goes on as if the
 /// write came after it. Every method is called under the graph's lock, unless it says otherwise.
+///
+/// The downcasts are safe because a node is a `Cell` if `isCell`, and else a `Derivation`, and
+/// `readIfKnown` never fails for a cell.
 final class Evaluation: ListNode {
   /// A version that has been read, with one retain on it.
   fileprivate typealias Read = (stamp: Int64, version: Unmanaged<Version>)
@@ -53,7 +56,7 @@ final class Evaluation: ListNode {
   private let garbage = RingBuffer<AnyObject>()
   @exclusivity(unchecked) private var view = Node.View.newest
   @exclusivity(unchecked) private var startedAt: Int64 = 0
-  /// Nil while it is not in use.
+  /// Nil while it is not in use. Safe: the caller holds it for that long.
   @exclusivity(unchecked) private var target: Unmanaged<Derivation>?
   @exclusivity(unchecked) private var isOvertaken = false
   /// Versions that the graph has moved on from, by node.

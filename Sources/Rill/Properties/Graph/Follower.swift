@@ -32,6 +32,7 @@ final class Follower: Stage {
   @inline(__always) private func receive(_ event: PropertyEvent) {
     guard event.time > since && event.version.stamp != stamp else { return }
     stamp = event.version.stamp
+    // Safe: a follower has a next stage, and holds it.
     unmanagedNext!.lend { next in
       if sendsEvents { next.send(typed: event) } else { event.version.send(to: next) }
     }

@@ -80,6 +80,7 @@ final class GraphThread {
   }
 
   /// The evaluation whose closure is running, and which therefore has to hear of each read.
+  /// Safe: it is set only while a method of that evaluation is on this thread's stack.
   @exclusivity(unchecked) var evaluation: Unmanaged<Evaluation>?
   @exclusivity(unchecked) var batch: Batch?
   /// See `Notifier`.

@@ -2,7 +2,8 @@ import Synchronization
 
 /// One value that a property has had.
 ///
-/// It is written only while nothing else holds it, so whoever holds it may read it with no lock.
+/// Safe to share: it is written only while nothing else holds it, so whoever holds it may read it
+/// with no lock.
 class Version: @unchecked Sendable {
   /// Tells it from the property's other versions. Equal stamps mean that nothing has changed.
   @exclusivity(unchecked) final var stamp: Int64 = 0

@@ -13,7 +13,7 @@ struct Player {
       return ["'steps' has \(scenario.steps.count) entries, but 'expect' \(scenario.expect.count)"]
     }
     var player = Player()
-    defer { player.tidy() }
+    defer { player.disposeAll() }
     var findings: [String] = []
     for (index, (step, expected)) in Swift.zip(scenario.steps, scenario.expect).enumerated() {
       let place =
@@ -86,7 +86,7 @@ struct Player {
     }
   }
 
-  private func tidy() {
+  private func disposeAll() {
     graph.disposeSubscriptions()
     for connection in connections.values { connection.dispose() }
   }

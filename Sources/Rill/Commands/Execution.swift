@@ -2,7 +2,7 @@
 ///
 /// The state holds it while it runs or waits, and the work's sink holds it and the executor. It
 /// holds neither, so work that nothing can end any more is freed with its command.
-final class Execution: ListNode, @unchecked Sendable {
+final class Execution: ListNode, @unchecked Sendable {  // Safe: see each variable.
   enum Phase {
     case outside, waiting, running
   }

@@ -16,7 +16,7 @@ package final class DemandSubscription<Value: Sendable, Failure: Error>: Disposa
     var isDraining = false
   }
 
-  private enum Step {
+  private enum Move {
     case deliver(Event<Value, Failure>, to: Handler)
     case wait, resumeSource, dispose
   }
@@ -65,7 +65,7 @@ package final class DemandSubscription<Value: Sendable, Failure: Error>: Disposa
       return !exchange(&state.isDraining, with: true)
     }
     while isOwner {
-      switch state.withLock(nextStep) {
+      switch state.withLock(nextMove) {
       case .deliver(let event, let handler): handler(event)
       case .wait: return
       case .resumeSource: return queue.value.valve.wakeAsSubscriber()
@@ -74,7 +74,7 @@ package final class DemandSubscription<Value: Sendable, Failure: Error>: Disposa
     }
   }
 
-  private func nextStep(_ state: inout State) -> Step {
+  private func nextMove(_ state: inout State) -> Move {
     if state.demand > 0, let handler = state.handler, !queue.value.isEmpty {
       if state.demand < .max { state.demand -= 1 }
       return .deliver(.next(queue.value.removeFirst()), to: handler)

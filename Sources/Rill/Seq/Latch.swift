@@ -7,7 +7,7 @@ import Synchronization
 /// could never end into a message.
 @usableFromInline
 struct Latch: ~Copyable, Sendable {
-  private struct Waiter {
+  private struct BlockedReader {
     let owner: UInt
     let wakeUp: DispatchSemaphore
   }
@@ -19,7 +19,7 @@ struct Latch: ~Copyable, Sendable {
   private static var thisThread: UInt { CurrentThread.id & ~3 }
 
   /// By waiting thread. One table for all latches keeps each at a word, and shows cycles.
-  private static let waiters = Locked<[UInt: Waiter]>([:])
+  private static let waiters = Locked<[UInt: BlockedReader]>([:])
 
   @usableFromInline let state: Atomic<UInt>
 
@@ -66,7 +66,7 @@ struct Latch: ~Copyable, Sendable {
       while let waiter = waiters[blocker] { blocker = waiter.owner }
       // Not a `precondition`, whose message a release build drops.
       if blocker == Self.thisThread { fatalError("Seq: an element must not depend on itself") }
-      waiters[Self.thisThread] = Waiter(owner: owner, wakeUp: wakeUp)
+      waiters[Self.thisThread] = BlockedReader(owner: owner, wakeUp: wakeUp)
       return true
     }
     if mustWait { wakeUp.wait() }

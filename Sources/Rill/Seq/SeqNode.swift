@@ -7,7 +7,7 @@
 @usableFromInline
 final class SeqNode<Element: Sendable>: @unchecked Sendable {
   @usableFromInline
-  enum Work {
+  enum Pending {
     /// Each call gives one element. It is not called again after nil.
     case elements(() -> Element?)
     /// Each call gives a run of elements. Readers step into it, so nesting costs no stack.
@@ -18,11 +18,11 @@ final class SeqNode<Element: Sendable>: @unchecked Sendable {
 
   @usableFromInline let latch: Latch
   @usableFromInline @exclusivity(unchecked) var next: SeqNode?
-  @usableFromInline @exclusivity(unchecked) var work: Work?
+  @usableFromInline @exclusivity(unchecked) var work: Pending?
   /// Nil in a settled node means the end.
   @usableFromInline @exclusivity(unchecked) var head: Element?
 
-  @inlinable init(_ work: Work?) {
+  @inlinable init(_ work: Pending?) {
     latch = Latch()
     self.work = work
   }

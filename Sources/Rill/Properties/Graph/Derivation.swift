@@ -63,6 +63,7 @@ class Derivation: Node, @unchecked Sendable {  // Safe: as a `Node` is.
   /// Runs the comparison of a derivation that cuts off, with no lock held.
   func isSame(_ old: Version, _ new: Version) -> Bool { false }
 
+  /// Safe under the graph's lock, and while an evaluation is counted, for which `retire` keeps it.
   @inline(__always) final func memo(in view: View) -> Unmanaged<Memo> {
     if view == .newest { .passUnretained(newest) } else { .passUnretained(delivered) }
   }

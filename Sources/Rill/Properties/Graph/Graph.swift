@@ -18,7 +18,7 @@ final class Graph: @unchecked Sendable {  // Safe: `lock` guards the vars.
   }
 
   /// Adds what depends on `node`, however indirectly, to `found`: nearest first, and each once.
-  /// The caller has to release them.
+  /// The references are safe because each holds a retain, which the caller has to release.
   func collectDependents(of node: Node, walk: Int64, into found: RingBuffer<Unmanaged<Derivation>>)
   {
     var index = found.count
@@ -69,7 +69,7 @@ final class Graph: @unchecked Sendable {  // Safe: `lock` guards the vars.
   }
 }
 
-/// What one thread is doing with properties.
+/// What one thread is doing with properties. Its fields are safe unchecked: no other thread has it.
 final class GraphThread {
   private static let each = PerThread<GraphThread>()
 

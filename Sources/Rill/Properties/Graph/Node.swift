@@ -99,7 +99,7 @@ class Node: @unchecked Sendable {
   /// The run of a closure that read it last, and the place of that read.
   @exclusivity(unchecked) final var lastRead: (run: Int64, index: Int) = (0, 0)
 
-  /// Holds one retain. It is made at the first read.
+  /// It is made at the first read. Safe: it is set once, and holds a retain until `deinit`.
   private final let madeNotifier = Atomic<Unmanaged<Notifier>?>(nil)
 
   init(isCell: Bool) { self.isCell = isCell }

@@ -304,10 +304,12 @@ final class Evaluation: ListNode {
   private func store(_ version: Version, of node: Derivation, fitsNewest: Bool, fitsDelivered: Bool)
   {
     // Whether an edit is a change is judged against what was delivered, so a reader keeps that.
-    let takesDelivered =
-      view == .delivered
-      ? fitsDelivered
-      : fitsNewest && (!node.hasWaitingEdit || fitsDelivered && node.newest === node.delivered)
+    // Nor may it make a settled node stale there, since its dependents would not hear of that.
+    let readerMayTake =
+      node.hasWaitingEdit
+      ? fitsDelivered && node.newest === node.delivered
+      : fitsDelivered || node.settledDelivered.isStale
+    let takesDelivered = view == .delivered ? fitsDelivered : fitsNewest && readerMayTake
     if isOvertaken || !(view == .newest ? fitsNewest : fitsDelivered) {
       isOvertaken = true
       let old = kept.updateValue((node, version), forKey: ObjectIdentifier(node))

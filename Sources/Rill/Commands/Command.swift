@@ -63,9 +63,7 @@ public final class Command<Input: Sendable, Output: Sendable, Failure: Error>: S
 
   /// For each execution, before its work starts, a signal that replays its outputs. That signal
   /// completes when the execution ends, even by failing: see ``errors``.
-  public var executions: Signal<Signal<Output, Never>, Never> {
-    executor.executions.signal
-  }
+  public var executions: Signal<Signal<Output, Never>, Never> { executor.executions }
 
   /// The outputs of all executions, as they come.
   public var outputs: Signal<Output, Never> { executor.outputs.signal }

@@ -1,10 +1,14 @@
+import Synchronization
+
 /// Runs a command's executions, and tells of them. They go on if the command is freed.
 ///
 /// It is not generic, so that an execution looks up no types (workload `command`).
-class Executor: @unchecked Sendable {  // Safe: it has only constants.
+class Executor: @unchecked Sendable {  // Safe: it has only constants and an atomic.
   final let state: CommandState
   /// Starts those that have waited, so that the stack stays flat however many end at once.
   private final let successions = Gate()
+  /// Whether anybody has asked for the signal of executions. Until then, none needs announcing.
+  fileprivate final let isWatched = Atomic<Bool>(false)
 
   fileprivate init(_ state: CommandState) { self.state = state }
 
@@ -77,7 +81,9 @@ class Executor: @unchecked Sendable {  // Safe: it has only constants.
   }
 
   private final func start(_ execution: Execution) {
-    announce(RawSignal(execution.result).lifted(.passOn) { stage, _ in stage.next.finish(nil) })
+    if isWatched.load(ordering: .relaxed) {
+      announce(RawSignal(execution.result).lifted(.passOn) { stage, _ in stage.next.finish(nil) })
+    }
     let start = execution.start.take()
     // It may have been cancelled by a subscriber just now, or while it was being claimed.
     if execution.work.hasEnded { cancel(execution) } else { start?(self, execution) }
@@ -87,18 +93,23 @@ class Executor: @unchecked Sendable {  // Safe: it has only constants.
 /// An executor with its command's types. Its executions' results must come from `makeResult`.
 final class TypedExecutor<Output: Sendable, Failure: Error>: Executor, @unchecked Sendable {
   // Safe: it adds only constants.
-  let executions = Subject<Signal<Output, Never>, Never>()
+  private let announcements = Subject<Signal<Output, Never>, Never>()
   let outputs = Subject<Output, Never>()
   let errors = Subject<Failure, Never>()
   private let resultType = Replayer<Output>.self
 
   override init(_ state: CommandState) { super.init(state) }
 
+  var executions: Signal<Signal<Output, Never>, Never> {
+    isWatched.store(true, ordering: .relaxed)
+    return announcements.signal
+  }
+
   func makeResult() -> Broadcaster { resultType.init(capacity: .max) }
 
   override fileprivate func announce(_ outputs: RawSignal) {
     // Safe: a `Signal` is its `RawSignal`, and nothing else.
-    executions.broadcaster.send(typed: outputs)
+    announcements.broadcaster.send(typed: outputs)
   }
 
   override fileprivate func send(_ output: borrowing OpaqueValue, of execution: Execution) {

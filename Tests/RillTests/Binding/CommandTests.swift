@@ -56,6 +56,18 @@ import Testing
     #expect(command.execute().record().error == .disabled && work.starts == 0)
   }
 
+  @Test func aLateSubscriberToExecutionsGetsOnlyTheLaterOnes() {
+    let command = makeCommand()
+    command.execute()
+    let each = command.executions.flatMap { $0.collect() }.record()
+    work.latest.send(1)
+    work.latest.complete()
+    command.execute()
+    work.latest.send(2)
+    work.latest.complete()
+    #expect(each.values == [[2]])
+  }
+
   @Test func concurrentExecutionsRunUntilTheLastEnds() {
     let command = makeCommand()
     let steps = log(command)

@@ -98,3 +98,63 @@ func tasksAfterARequest(pages: Subject<Page, any Error>) {
     .mapLatestAsync { await look($0) }.mapAsync { await look($0) }.mapLatestAsync { await look($0) }
     .map { $0.id }
 }
+
+func buttonThenTasksThatCannotFail(tap: Subject<Page, Never>) {
+  _ = tap.mapAsync { await look($0) }.mapLatestAsync { await look($0) }.mapAsync { await look($0) }
+    .mapLatestAsync { await look($0) }.mapAsync { await look($0) }.mapLatestAsync { await look($0) }
+    .mapAsync { await look($0) }.mapLatestAsync { await look($0) }.mapAsync { await look($0) }
+    .mapLatestAsync { await look($0) }.mapAsync { await look($0) }.mapLatestAsync { await look($0) }
+    .map(\.id)
+}
+
+// A key path gives every solution a small penalty, so that overloads with a smaller one get tried.
+func endingInAKeyPath(tap: Subject<Page, Never>, pages: Signal<Page, any Error>) {
+  _ = tap.flatMap { safe($0) }.flatMapLatest { safe($0) }.concatMap { safe($0) }.flatMapFirst {
+    safe($0)
+  }.flatMap { safe($0) }.flatMapLatest { safe($0) }.concatMap { safe($0) }.flatMapFirst { safe($0) }
+    .flatMap { safe($0) }.flatMapLatest { safe($0) }.concatMap { safe($0) }.flatMapFirst {
+      safe($0)
+    }.map(\.id)
+  _ = tap.flatMap { .just($0) }.flatMapLatest { .just($0) }.concatMap { .just($0) }.flatMapFirst {
+    .just($0)
+  }.flatMap { .just($0) }.flatMapLatest { .just($0) }.concatMap { .just($0) }.flatMapFirst {
+    .just($0)
+  }.flatMap { .just($0) }.flatMapLatest { .just($0) }.concatMap { .just($0) }.flatMapFirst {
+    .just($0)
+  }.map(\.id)
+  _ = pages.flatMap { page in
+    let next = step(page)
+    return next
+  }.flatMapLatest { page in
+    let next = step(page)
+    return next
+  }.concatMap { page in
+    let next = step(page)
+    return next
+  }.flatMapFirst { page in
+    let next = step(page)
+    return next
+  }.flatMap { page in
+    let next = step(page)
+    return next
+  }.flatMapLatest { page in
+    let next = step(page)
+    return next
+  }.concatMap { page in
+    let next = step(page)
+    return next
+  }.flatMapFirst { page in
+    let next = step(page)
+    return next
+  }.map(\.id)
+  _ = tap.flatMap(safe).flatMap(safe).flatMap(safe).flatMap(safe).flatMap(safe).flatMap(safe)
+    .flatMap(safe).flatMap(safe).flatMap(safe).flatMap(safe).flatMap(safe).flatMap(safe).map(\.id)
+}
+
+func joinsAndArithmetic(numbers: Subject<Int, Never>) {
+  _ = numbers.merge(with: .just(1)).map { $0 + 1 }.concat(.just(2)).map { $0 * 2 }.merge(
+    with: .just(1)
+  ).map { $0 + 1 }.concat(.just(2)).map { $0 * 2 }.merge(with: .just(1)).map { $0 + 1 }.concat(
+    .just(2)
+  ).map { $0 * 2 }.map(\.description)
+}

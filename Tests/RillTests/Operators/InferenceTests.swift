@@ -79,6 +79,32 @@ import Testing
     expect(failed.catch { [failable] _ in failable }, [1, 2, 3], failing: TestError.self)
   }
 
+  @Test func aTransformThatDoesNotThrowStillMakesTryMapFailWithAnyError() {
+    let (safe, setting) = (safe, setting)
+    expect(
+      Signal.just(0).flatMap { _ in safe.tryMap { $0 } }, [1, 2, 3], failing: (any Error).self)
+    expect(
+      safe.tryMap { $0 }.withLatest(from: setting).map { $1 }, [10, 10, 10],
+      failing: (any Error).self)
+  }
+
+  @Test func aTryMapThatCannotThrowIsNeverAmbiguous() {
+    let (safe, setting) = (safe, setting)
+    let byClosure = safe.tryMap { $0 }.withLatest(from: setting).withLatest(from: setting)
+    #expect(byClosure.record().values.map(\.0.0) == [1, 2, 3])
+    let byKeyPath = safe.tryMap(\.description).concatMap { _ in safe.take(1) }
+    #expect(byKeyPath.record().values == [1, 1, 1])
+    let declared: Signal<Int, any Error> = safe.tryMap(\.description).concatMap { _ in safe }
+    #expect(declared.record().values.count == 9)
+  }
+
+  @Test func anAsyncTransformThatDoesNotThrowKeepsTheFailureOfAnInnerSource() async {
+    let failable = failable
+    let signal = Signal.task { 0 }.concatMap { _ in failable.mapAsync { $0 + 1 } }
+    #expect(type(of: signal) == Signal<Int, TestError>.self)
+    #expect(await signal.record().waitForValues(3) == [2, 3, 4])
+  }
+
   @Test func searchingAsYouType() async {
     let search: @Sendable (Int) async throws -> [Int] = { [$0] }
     let caught = Signal.just(1).flatMapLatest { query in

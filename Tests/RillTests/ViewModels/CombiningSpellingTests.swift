@@ -127,7 +127,9 @@ import Testing
     let results = [
       failable(failing.merge(with: property)),
       failable(failing.signal.merge(with: property.signal)),
+      failable(failing.signal.merge(with: property)),
       failable(property.merge(with: failing)),
+      failable(property.merge(with: failing.signal)),
       failable(property.signal.merge(with: failing.signal)),
     ]
     failing.send(7)
@@ -141,6 +143,7 @@ import Testing
     ]
     let failingLast = [
       failable(taps.concat(failing)),
+      failable(taps.concat(failing.signal)),
       failable(taps.signal.concat(failing.signal)),
     ]
     failing.send(6)

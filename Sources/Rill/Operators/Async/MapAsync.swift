@@ -15,14 +15,6 @@ extension SignalSource {
   /// result. An error, from the source or a task, is passed on at once and cancels the tasks.
   /// The tasks have the task-locals and the priority of the subscriber.
   public func mapAsync<U>(
-    maxConcurrent: Int = 1,
-    _ transform: @autoclosure () -> @Sendable (Value) async throws(Failure) -> U
-  ) -> Signal<U, Failure> {
-    mappingInOrder(limit: maxConcurrent, transform())
-  }
-
-  /// The same, for where the method itself is passed on as a function.
-  @_disfavoredOverload public func mapAsync<U>(
     maxConcurrent: Int = 1, _ transform: @escaping @Sendable (Value) async throws(Failure) -> U
   ) -> Signal<U, Failure> {
     mappingInOrder(limit: maxConcurrent, transform)
@@ -38,7 +30,7 @@ extension SignalSource {
 
 extension SignalSource where Failure == Never {
   /// Transforms each value in a task, in order. The result fails with what the transform throws.
-  public func mapAsync<U, E>(
+  @_disfavoredOverload public func mapAsync<U, E>(
     maxConcurrent: Int = 1, _ transform: @escaping @Sendable (Value) async throws(E) -> U
   ) -> Signal<U, E> {
     setFailureType(to: E.self).mappingInOrder(limit: maxConcurrent, transform)

@@ -13,13 +13,6 @@ extension SignalSource {
   /// task have. An error, from the source or the latest task, is passed on at once. The tasks have
   /// the subscriber's task-locals and priority.
   public func mapLatestAsync<U>(
-    _ transform: @autoclosure () -> @Sendable (Value) async throws(Failure) -> U
-  ) -> Signal<U, Failure> {
-    mappingLatest(transform())
-  }
-
-  /// The same, for where the method itself is passed on as a function.
-  @_disfavoredOverload public func mapLatestAsync<U>(
     _ transform: @escaping @Sendable (Value) async throws(Failure) -> U
   ) -> Signal<U, Failure> {
     mappingLatest(transform)
@@ -35,7 +28,7 @@ extension SignalSource {
 
 extension SignalSource where Failure == Never {
   /// Transforms the latest value in a task. The result fails with what the transform throws.
-  public func mapLatestAsync<U, E>(
+  @_disfavoredOverload public func mapLatestAsync<U, E>(
     _ transform: @escaping @Sendable (Value) async throws(E) -> U
   ) -> Signal<U, E> {
     setFailureType(to: E.self).mappingLatest(transform)

@@ -56,10 +56,10 @@ extension SignalSource {
     .concat([setFailureType(to: F.self), next])
   }
 
-  // Not for a `Signal`, or one more overload would fit at every link of a chain of subjects.
-  /// Sends in turn the values of this subject or property, which cannot fail, and of any source that can.
+  // Not on a `Signal`, or one more overload would fit at every link of a chain of subjects.
+  /// The same, where both are subjects or properties.
   @_disfavoredOverload
-  public func concat<F>(_ next: some SignalSource<Value, F>) -> Signal<Value, F>
+  public func concat<F>(_ next: some SignalSource<Value, F> & AnyObject) -> Signal<Value, F>
   where Self: AnyObject, Failure == Never {
     .concat([setFailureType(to: F.self), next.signal])
   }

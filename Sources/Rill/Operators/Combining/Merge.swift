@@ -59,10 +59,10 @@ extension SignalSource {
     .merge([setFailureType(to: F.self), other])
   }
 
-  // Not for a `Signal`, or one more overload would fit at every link of a chain of subjects.
-  /// Sends the values of this subject or property, which cannot fail, and of any source that can.
+  // Not on a `Signal`, or one more overload would fit at every link of a chain of subjects.
+  /// The same, where both are subjects or properties.
   @_disfavoredOverload
-  public func merge<F>(with other: some SignalSource<Value, F>) -> Signal<Value, F>
+  public func merge<F>(with other: some SignalSource<Value, F> & AnyObject) -> Signal<Value, F>
   where Self: AnyObject, Failure == Never {
     .merge([setFailureType(to: F.self), other.signal])
   }

@@ -36,23 +36,15 @@ extension SignalSource {
     withUntypedFailure.mapping(transform)
   }
 
+  // The autoclosures here and below only make the untyped overload win a tie.
   /// The same, with a transform that throws the source's own kind of error.
   ///
   /// It is chosen where that type is asked for, by a declaration or by what follows in the chain.
   @_disfavoredOverload
-  public func tryMap<U>(_ transform: @escaping @Sendable (Value) throws(Failure) -> U) -> Signal<
-    U, Failure
-  > {
-    mapping(transform)
-  }
-
-  /// The same, from a source that cannot fail. The result fails with what the transform throws.
-  ///
-  /// It too is chosen only where that type is asked for.
-  @_disfavoredOverload
-  public func tryMap<U, E>(_ transform: @escaping @Sendable (Value) throws(E) -> U) -> Signal<U, E>
-  where Failure == Never {
-    setFailureType(to: E.self).mapping(transform)
+  public func tryMap<U>(_ transform: @autoclosure () -> @Sendable (Value) throws(Failure) -> U)
+    -> Signal<U, Failure>
+  {
+    mapping(transform())
   }
 
   fileprivate func mapping<U>(_ transform: @escaping @Sendable (Value) throws(Failure) -> U)
@@ -76,5 +68,18 @@ extension SignalSource {
       output.send((offset, value))
       offset += 1
     }
+  }
+}
+
+// A constrained extension wins the tie with the other typed `tryMap`, where a `where` clause would not.
+extension SignalSource where Failure == Never {
+  /// Sends the result of `transform` for each value, and fails with the typed error that it throws.
+  ///
+  /// It is chosen where that type is asked for, by a declaration or by what follows in the chain.
+  @_disfavoredOverload
+  public func tryMap<U, E>(_ transform: @autoclosure () -> @Sendable (Value) throws(E) -> U)
+    -> Signal<U, E>
+  {
+    setFailureType(to: E.self).mapping(transform())
   }
 }

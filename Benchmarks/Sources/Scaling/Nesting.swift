@@ -20,9 +20,15 @@ struct Nesting: Sendable {
       last(of: rounds(from: 0, to: $0))
     },
     Nesting(name: "subjects", summary: "subjects that each forward to the next") { depth in
-      let all = (0...depth).map { _ in Subject<Int, Never>() }
-      for (subject, next) in Swift.zip(all, all.dropFirst()) { subject.forward(to: next) }
+      let all = forwardingSubjects(depth)
       return last(of: all[depth].signal) { all[0].send(depth) }
+    },
+    Nesting(name: "endings", summary: "the same, when they also pause and complete") { depth in
+      let (all, partners) = (forwardingSubjects(depth), Subject<Int, Never>())
+      return last(of: all[depth].zip(with: partners).map { value, _ in value }) {
+        Ints.from(Array(repeating: depth, count: 300)).forward(to: all[0])
+        for partner in 0..<300 { partners.send(partner) }
+      }
     },
     Nesting(name: "properties", summary: "`computed` properties in a chain, at the first read") {
       depth in
@@ -34,6 +40,12 @@ struct Nesting: Sendable {
       (0..<depth).reduce(Seq([0])) { chain, _ in chain.map { $0 + 1 } }.head ?? -1
     },
   ]
+}
+
+private func forwardingSubjects(_ depth: Int) -> [Subject<Int, Never>] {
+  let all = (0...depth).map { _ in Subject<Int, Never>() }
+  for (subject, next) in Swift.zip(all, all.dropFirst()) { subject.forward(to: next) }
+  return all
 }
 
 private func rounds(from round: Int, to depth: Int) -> Ints {

@@ -12,9 +12,19 @@ public struct SignalValues<Value: Sendable, Failure: Error>: AsyncSequence, Send
   }
 
   /// Subscribes at once, so that nothing sent before the first call of `next` is lost.
-  public func makeAsyncIterator() -> AsyncIterator {
+  @inlinable public func makeAsyncIterator() -> AsyncIterator {
+    start { queue in
+      Step { (value: Value, _) in
+        // Safe: the slot is initialised at once (workload `for-await`).
+        guard let slot = queue.slotForResumedSource() else { return queue.push(value) }
+        slot.initialize(to: value)
+      }
+    }
+  }
+
+  @usableFromInline func start(_ makeStep: (Mailbox<Value>) -> Step) -> AsyncIterator {
     let queue = ValueQueue<Value>(limit: readAhead)
-    queue.start(source)
+    queue.start(source, step: makeStep(queue))
     return AsyncIterator(Reader(queue))
   }
 

@@ -49,7 +49,10 @@ extension Signal {
       sink.subscription.valve?.mark(.listens)
       // Safe: from here on, only the task uses the iterator.
       let iterator = Transfer(
-        Confined<S.AsyncIterator?>(Interrupter.forAnotherTask { values.makeAsyncIterator() }))
+        Confined<S.AsyncIterator?>(
+          Interrupter.forAnotherTask(sendingThrough: sink.subscription.valve) {
+            values.makeAsyncIterator()
+          }))
       sink.subscription.runTask { await sink.sendAll(awaiting: iterator.value.value.take()!) }
     })
   }

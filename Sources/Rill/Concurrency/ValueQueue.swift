@@ -8,14 +8,15 @@ final class ValueQueue<Value: Sendable>: Mailbox<Value>, @unchecked Sendable {
 
   /// The source is asked to pause while `limit` values wait, or never if that is nil.
   init(limit: Int?) {
-    let queue = PausingQueue<Value>(waitingFor: .work, downstream: nil, limit: limit ?? .max)
+    // The way on lets a subject see that this queue feeds it.
+    let queue = PausingQueue<Value>(
+      waitingFor: .work, downstream: Interrupter.valveOfOtherTask, limit: limit ?? .max)
     subscription = Subscription(valve: limit == nil ? nil : queue.valve)
     super.init(queue, isConsumerIdle: false)
   }
 
-  func start<Failure>(_ source: Signal<Value, Failure>) {
+  func start<Failure>(_ source: Signal<Value, Failure>, step: Step) {
     // A `for await` loop cannot tell where it was written, so the leak report names this line.
-    let step = Step { (value: Value, _) in self.push(value) }
     let stage = Stage(subscription.tracked(fileID: #fileID, line: #line), step: step) {
       stage, error in
       stage.subscription.conclude { self.pushEnding(error) }

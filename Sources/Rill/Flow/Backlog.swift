@@ -8,6 +8,11 @@ final class Backlog {
   /// How much work has been started when some piece of it is next.
   typealias Position = Int64
 
+  /// A bare function would get a thunk in the queue, and so cost a second allocation.
+  private struct Queued {
+    let run: () -> Void
+  }
+
   private static let initialLimit = Position(Valve.defaultLimit)
   private static let initialPatience = Duration.milliseconds(20)
   private static let greatestPatience = Duration.seconds(1)
@@ -16,7 +21,7 @@ final class Backlog {
   /// How long the main thread does other threads' work, even if nobody offers.
   private static let shiftOnMain = Duration.milliseconds(5)
 
-  private let queue = RingBuffer<() -> Void>()
+  private let queue = RingBuffer<Queued>()
   @exclusivity(unchecked) var afterLeaving: [() -> Void] = []
   @exclusivity(unchecked) private(set) var started: Position = 0
   /// How much other threads have left to the present owner, and where that begins.
@@ -39,7 +44,7 @@ final class Backlog {
 
   /// Returns the position that the sender has to wait for, if it has to be slowed.
   func add(_ work: @escaping () -> Void, fromOwner: Bool) -> Position? {
-    queue.append(work)
+    queue.append(Queued(run: work))
     guard !fromOwner else { return nil }
     let position = started + Position(queue.count)
     if leftByOthers == 0 { firstOfOthers = position }
@@ -60,7 +65,7 @@ final class Backlog {
       isVacant = true
     } else {
       started += 1
-      return queue.removeFirst()
+      return queue.removeFirst().run
     }
     (leftByOthers, shiftStart, isOwnerMain) = (0, nil, nil)
     return nil

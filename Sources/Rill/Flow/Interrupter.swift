@@ -30,11 +30,18 @@ enum Interrupter {
   /// A serial queue gets a thread even while sources hold every thread of the shared pool.
   private static let queue = DispatchQueue(label: "rill.interrupter", qos: .userInitiated)
 
-  private static let handOver = ThreadScoped<Confined<Void>>()
+  private static let handOver = ThreadScoped<Valve>()
+
+  /// While an iterator is made for a signal, a valve that leads to that signal's subscriber.
+  static var valveOfOtherTask: Valve? { handOver.current }
 
   /// Makes an iterator that another task will read, so the caller's cancellation is not its own.
-  static func forAnotherTask<Iterator>(_ make: () -> Iterator) -> Iterator {
-    handOver.withValue(Confined(()), make)
+  ///
+  /// That task sends through `valve`, and pauses there by itself.
+  static func forAnotherTask<Iterator>(sendingThrough valve: Valve?, _ make: () -> Iterator)
+    -> Iterator
+  {
+    handOver.withValue(Valve(downstream: valve, heeding: []), make)
   }
 
   /// Runs `source`. Closes `valve` for its time slice if that takes longer than `milliseconds`, and calls `onCancel`,

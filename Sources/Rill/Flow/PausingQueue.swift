@@ -24,7 +24,13 @@ struct PausingQueue<Element> {
   /// `handedOut` counts those that the consumer has taken in a batch, and has yet to handle.
   @inline(__always) func append(_ element: Element, handedOut: Int = 0) {
     elements.append(element)
-    if elements.count &+ handedOut >= valve.limit { valve.close(for: reason) }
+    closeIfFull(handedOut: handedOut)
+  }
+
+  /// `append`, for a caller that initialises the slot before the queue is used again.
+  @inline(__always) func attachLast() -> UnsafeMutablePointer<Element> {
+    defer { closeIfFull(handedOut: 0) }
+    return elements.attachLast()
   }
 
   /// The queue must not be empty.
@@ -39,5 +45,9 @@ struct PausingQueue<Element> {
   /// Opens the valve if there is room again. If it returns true, the caller has to wake the valve.
   @inline(__always) func reopenIfRoom() -> Bool {
     valve.isClosed && elements.count <= valve.limit / 4 && valve.stopClosing(for: reason)
+  }
+
+  @inline(__always) private func closeIfFull(handedOut: Int) {
+    if elements.count &+ handedOut >= valve.limit { valve.close(for: reason) }
   }
 }

@@ -10,13 +10,15 @@ final class RelayValve: Valve, @unchecked Sendable {  // Safe: `lock` guards the
 
   /// By the valve at which each waits.
   private var waits: Waits = [:]
+  /// At the queues further down, if one that closes for a partner is a reason to open.
+  private var lookouts: Waits = [:]
   /// Those on whose behalf it is closed.
   private var subscribers: [Valve] = []
   /// It is closed although some subscriber, which did not count, has room.
   private var hasBystanders = false
   private var valuesPassed = 0
 
-  deinit { for waiter in waits.values { waiter.withdraw() } }
+  deinit { for waiter in takeWaiters().waiters { waiter.withdraw() } }
 
   // MARK: A source with several subscribers
 
@@ -34,8 +36,9 @@ final class RelayValve: Valve, @unchecked Sendable {  // Safe: `lock` guards the
 
   /// Closes if every subscriber that counts is paused, and opens otherwise.
   ///
-  /// One that feeds this very source does not count. Nor does one that only steers, while another
-  /// fills the queue that it would fill. If it returns true, the caller has to wake the valve.
+  /// One that feeds this very source does not count. Nor does one that only steers, once another
+  /// has sent many values into a queue that both lead to. If it returns true, the caller has to wake
+  /// the valve.
   func follow(_ all: [Valve]) -> Bool {
     let paused = all.filter { $0.blocker() != nil }
     let filled = Set(paused.lazy.flatMap(\.chain).filter(\.isClosed).map(ObjectIdentifier.init))
@@ -44,31 +47,33 @@ final class RelayValve: Valve, @unchecked Sendable {  // Safe: `lock` guards the
     guard rest.allSatisfy({ $0.chain.contains { filled.contains(ObjectIdentifier($0)) } }) else {
       return closeOnBehalf(of: [])
     }
+    let full = rest.isEmpty || isClosed ? nil : paused.first { $0.blocker(for: .full) != nil }
+    if let full, !countFlooding(full) { return false }
     return closeOnBehalf(of: paused, hasFeedback: !feedback.isEmpty, hasBystanders: !others.isEmpty)
   }
 
   /// Closes until one of `paused` may have room, or opens if one has room already.
   ///
-  /// If it returns true, the caller has to wake the valve.
-  func closeOnBehalf(of paused: [Valve], hasFeedback: Bool = false, hasBystanders: Bool = false)
-    -> Bool
-  {
+  /// With `opensForPartner`, it also opens when one of them comes to wait in `zip`. If it returns
+  /// true, the caller has to wake the valve.
+  func closeOnBehalf(
+    of paused: [Valve], opensForPartner: Bool = false, hasFeedback: Bool = false,
+    hasBystanders: Bool = false
+  ) -> Bool {
     guard isClosed || !paused.isEmpty else { return false }
-    var old: (Waits, [Valve])
     Self.lock.lock()
-    old = (exchange(&waits, with: [:]), exchange(&subscribers, with: []))
+    let (old, before) = (takeWaiters(), reasons)
     var counted = paused.filter { !waitsForThis($0) }
-    // What feedback produces may be what the others wait for, unless they only need time.
-    if hasFeedback || counted.count < paused.count, counted.contains(where: Self.needsMoreThanTime)
-    {
-      counted = []
-    }
     self.hasBystanders = hasBystanders || counted.count < paused.count
-    let mustWake = !wait(for: counted) && stopClosing(for: .all)
+    // What feedback produces may be what the others wait for, unless they only need time.
+    if hasFeedback || counted.count < paused.count {
+      counted = counted.map(\.mindingOnlyWhatPasses)
+    }
+    let closes = (!opensForPartner || counted.allSatisfy(postLookouts)) && wait(for: counted)
+    let mustWake = closes ? reasons.subtracting(before).contains(.partner) : stopClosing(for: .all)
     Self.lock.unlock()
-    for waiter in old.0.values { waiter.withdraw() }
-    old = ([:], [])
-    return mustWake
+    for waiter in old.waiters { waiter.withdraw() }
+    return withExtendedLifetime(old) { mustWake }
   }
 
   // MARK: A signal that steers
@@ -82,26 +87,35 @@ final class RelayValve: Valve, @unchecked Sendable {  // Safe: `lock` guards the
   /// Counts a value that the sources above have caused. Once many have passed in one pause below,
   /// they are what fills the queue, and have to pause too.
   func countValue() {
-    guard let downstream, let blocker = downstream.blocker(for: .full) else { return }
-    let isFlooding = Self.lock.withLock {
-      valuesPassed = watch(blocker, for: downstream) ? valuesPassed + 1 : 0
-      return valuesPassed >= LoopLimit.rounds(before: blocker)
-    }
-    if isFlooding { heedDownstream() }
+    if let downstream, countFlooding(downstream) { heedDownstream() }
   }
 
   /// Opens, and runs the paused sources on this thread.
   func open() {
     let (old, mustWake) = Self.lock.withLock {
       valuesPassed = 0
-      let old = (exchange(&waits, with: [:]), exchange(&subscribers, with: []))
-      return (old, stopClosing(for: .all))
+      return (takeWaiters(), stopClosing(for: .all))
     }
-    for waiter in old.0.values { waiter.withdraw() }
+    for waiter in old.waiters { waiter.withdraw() }
     if mustWake { wake() }
   }
 
+  /// Counts a value, and returns whether many have passed in the present pause of `subscriber`.
+  private func countFlooding(_ subscriber: Valve) -> Bool {
+    guard let blocker = subscriber.blocker(for: .full) else { return false }
+    return Self.lock.withLock {
+      valuesPassed = watch(blocker, for: subscriber) ? valuesPassed + 1 : 0
+      return valuesPassed >= LoopLimit.rounds(before: blocker)
+    }
+  }
+
   // MARK: Under the lock
+
+  /// The caller withdraws the waiters, and lets go of it all, after the lock.
+  private func takeWaiters() -> (waiters: [Waiter], subscribers: [Valve]) {
+    let waiters = Array(exchange(&waits, with: [:]).values) + exchange(&lookouts, with: [:]).values
+    return (waiters, exchange(&subscribers, with: []))
+  }
 
   /// Returns false if there is nothing to wait for.
   private func wait(for paused: [Valve]) -> Bool {
@@ -121,10 +135,25 @@ final class RelayValve: Valve, @unchecked Sendable {  // Safe: `lock` guards the
 
   /// Has this opened when `blocker` opens. Returns false if that is open already.
   private func watch(_ blocker: Valve, for subscriber: Valve) -> Bool {
-    guard waits[ObjectIdentifier(blocker)] == nil else { return true }
-    let waiter = Waiter(at: blocker) { [weak self] in subscriber.resumeAtHome { self?.open() } }
+    post(.ordinary, at: blocker, for: subscriber, in: &waits)
+  }
+
+  /// Has this opened when `subscriber` comes to wait for a partner. Returns false if it does already.
+  private func postLookouts(for subscriber: Valve) -> Bool {
+    subscriber.chain.prefix { $0.role != .buffer }.allSatisfy { valve in
+      valve.role != .queue || post(.lookout, at: valve, for: subscriber, in: &lookouts)
+    }
+  }
+
+  private func post(
+    _ kind: Waiter.Kind, at valve: Valve, for subscriber: Valve, in all: inout Waits
+  )
+    -> Bool
+  {
+    guard all[ObjectIdentifier(valve)] == nil else { return true }
+    let waiter = Waiter(at: valve, kind) { [weak self] in subscriber.resumeAtHome { self?.open() } }
     guard waiter.enlist() else { return false }
-    waits[ObjectIdentifier(blocker)] = waiter
+    all[ObjectIdentifier(valve)] = waiter
     return true
   }
 
@@ -143,9 +172,5 @@ final class RelayValve: Valve, @unchecked Sendable {  // Safe: `lock` guards the
       }
     }
     return false
-  }
-
-  private static func needsMoreThanTime(_ subscriber: Valve) -> Bool {
-    subscriber.blocker(for: [.consumer, .timeSlice]) == nil
   }
 }

@@ -1,20 +1,23 @@
 /// Tells a drain when to step aside, so that a flood does not starve its queue or actor.
 struct TimeSlice {
   private static let timeLimit = Duration.milliseconds(2)
-  /// Virtual time stands still during a drain, so there has to be a count as well.
-  private static let eventLimit = 4096
 
   private let now: () -> Duration
+  private let eventLimit: Int
   private var began = Duration.zero
   var events = 0
   var nextCheck = 1
   var isSpent = false
 
-  init(now: @escaping () -> Duration) { self.now = now }
+  /// Virtual time stands still during a drain, so there has to be a count as well.
+  init(eventLimit: Int = 4096, now: @escaping () -> Duration) {
+    (self.eventLimit, self.now) = (eventLimit, now)
+  }
 
+  /// It needs no count, which would make a quick loop wake another thread more often than it must.
   static func realTime() -> TimeSlice {
     let origin = ContinuousClock.now
-    return TimeSlice { .now - origin }
+    return TimeSlice(eventLimit: .max) { .now - origin }
   }
 
   mutating func renew() {
@@ -31,6 +34,6 @@ struct TimeSlice {
   /// Reading the clock costs more than a quick handler, so it is read ever less often.
   @inline(never) mutating func check() {
     nextCheck &+= min(events, 32)
-    isSpent = isSpent || events >= Self.eventLimit || now() - began >= Self.timeLimit
+    isSpent = isSpent || events >= eventLimit || now() - began >= Self.timeLimit
   }
 }

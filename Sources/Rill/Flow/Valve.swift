@@ -5,6 +5,7 @@ import Synchronization
 /// Valves form a chain that points downstream, and a source is paused while one on its chain is
 /// closed. Pausing therefore costs the same however many sources there are. The chain is also how a
 /// source learns about its surroundings: where to go on, and whose tasks it starts.
+@usableFromInline
 class Valve: @unchecked Sendable {  // Safe: `waitersLock` guards the mutable fields.
   /// Why a valve is closed.
   struct Reasons: OptionSet {
@@ -12,13 +13,15 @@ class Valve: @unchecked Sendable {  // Safe: `waitersLock` guards the mutable fi
 
     /// A consumer is behind, and will catch up whatever the source does.
     static var consumer: Reasons { Reasons(rawValue: 1) }
-    /// Values wait for an inner signal or a task, which may itself wait for the source.
+    /// Values wait for an inner signal, a task or room below, which may itself wait for the source.
     static var work: Reasons { Reasons(rawValue: 2) }
     /// Values wait for those of another input.
     static var partner: Reasons { Reasons(rawValue: 4) }
     /// There is room, but the source has had the thread for long enough.
     static var timeSlice: Reasons { Reasons(rawValue: 8) }
 
+    /// Those that pass whatever the source does.
+    static var passing: Reasons { [.consumer, .timeSlice] }
     static var full: Reasons { Reasons(rawValue: 7) }
     static var all: Reasons { Reasons(rawValue: 15) }
   }
@@ -32,6 +35,8 @@ class Valve: @unchecked Sendable {  // Safe: `waitersLock` guards the mutable fi
     case buffer
     /// What it sends depends on when the source ends.
     case awaitsEnding
+    /// It is an input that only steers its operator, so what it listens to is its own affair.
+    case steers
   }
 
   /// What sources tell the operators below them.
@@ -45,30 +50,43 @@ class Valve: @unchecked Sendable {  // Safe: `waitersLock` guards the mutable fi
     case mustNotBlock = 8
   }
 
-  /// Something that waits for a valve to open.
+  /// Something that waits at a valve.
   final class Waiter: ListNode {
-    let valve: Valve
-    /// It has waited at another valve, and not had its turn.
-    let wasPassedOver: Bool
-    let resume: () -> Void
-
-    init(at valve: Valve, wasPassedOver: Bool = false, resume: @escaping () -> Void) {
-      (self.valve, self.wasPassedOver, self.resume) = (valve, wasPassedOver, resume)
+    enum Kind {
+      /// It waits for the valve to open.
+      case ordinary
+      /// The same, but it has waited at another valve, and not had its turn.
+      case passedOver
+      /// It waits for the valve to close for a partner.
+      case lookout
     }
 
-    /// Returns false, and keeps nothing, if the valve is open.
+    let valve: Valve
+    let resume: () -> Void
+    private let kind: Kind
+
+    init(at valve: Valve, _ kind: Kind = .ordinary, resume: @escaping () -> Void) {
+      (self.valve, self.kind, self.resume) = (valve, kind, resume)
+    }
+
+    /// Returns false, and keeps nothing, if there is nothing to wait for.
     func enlist() -> Bool {
       valve.waitersLock.withLock {
-        guard valve.isClosed else { return false }
-        guard !valve.isAbandoned else { return true }
-        if wasPassedOver { valve.passedOver.append(self) } else { valve.waiters.append(self) }
+        guard kind == .lookout ? !valve.reasons.contains(.partner) : valve.isClosed else {
+          return false
+        }
+        if !valve.isAbandoned { withList { $0.append(self) } }
         return true
       }
     }
 
-    func withdraw() {
-      valve.waitersLock.withLock {
-        if wasPassedOver { valve.passedOver.remove(self) } else { valve.waiters.remove(self) }
+    func withdraw() { valve.waitersLock.withLock { withList { $0.remove(self) } } }
+
+    private func withList(_ change: (inout LinkedList<Waiter>) -> Void) {
+      switch kind {
+      case .ordinary: change(&valve.waiters)
+      case .passedOver: change(&valve.passedOver)
+      case .lookout: change(&valve.lookouts)
       }
     }
   }
@@ -90,6 +108,7 @@ class Valve: @unchecked Sendable {  // Safe: `waitersLock` guards the mutable fi
   private final let waitersLock = Lock()
   private final var passedOver = LinkedList<Waiter>()
   private final var waiters = LinkedList<Waiter>()
+  private final var lookouts = LinkedList<Waiter>()
   private final var isWaking = false
   private final var isAbandoned = false
 
@@ -123,6 +142,9 @@ class Valve: @unchecked Sendable {  // Safe: `waitersLock` guards the mutable fi
     }
   }
 
+  /// This valve for a source that minds only the pauses that pass whatever it does.
+  final var mindingOnlyWhatPasses: Valve { Valve(downstream: self, heeding: .passing) }
+
   /// The context for the tasks that sources above this valve start, if an operator has set one.
   final var taskContext: TaskContext? { ownTaskContext ?? downstream?.taskContext }
 
@@ -144,7 +166,7 @@ class Valve: @unchecked Sendable {  // Safe: `waitersLock` guards the mutable fi
   final func mark(_ mark: Mark) {
     guard !isMarked(mark) else { return }
     marks.bitwiseOr(mark.rawValue, ordering: .relaxed)
-    downstream?.mark(mark)
+    if role != .steers || mark != .listens { downstream?.mark(mark) }
   }
 
   final func isMarked(_ mark: Mark) -> Bool { marks.load(ordering: .relaxed) & mark.rawValue != 0 }
@@ -176,6 +198,7 @@ class Valve: @unchecked Sendable {  // Safe: `waitersLock` guards the mutable fi
   }
 
   /// Runs the paused sources in turn, on this thread, for as long as the valve stays open.
+  /// If it is closed for a partner, this tells the lookouts instead.
   ///
   /// Whoever made room did not cause their work, so tasks get no task-locals from this thread.
   final func wake() { TaskContext.nobody.use(wakeAsSubscriber) }
@@ -203,7 +226,9 @@ class Valve: @unchecked Sendable {  // Safe: `waitersLock` guards the mutable fi
   }
 
   private final func nextWaiter() -> Waiter? {
-    let waiter = isClosed ? nil : passedOver.popFirst() ?? waiters.popFirst()
+    let waiter =
+      reasons.contains(.partner)
+      ? lookouts.popFirst() : isClosed ? nil : passedOver.popFirst() ?? waiters.popFirst()
     isWaking = waiter != nil
     return waiter
   }

@@ -5,8 +5,8 @@
 /// therefore be freed; the subject's `deinit` calls `abandon`.
 @usableFromInline
 class Broadcaster: Recipe, GateTarget, @unchecked Sendable {
-  final let gate = Gate()
-  final let valueType: Any.Type
+  @usableFromInline final let gate: Gate
+  @usableFromInline final let valueType: Any.Type
 
   // Safe: these are committed at the gate, and so are ahead of the deliveries that are queued...
   @exclusivity(unchecked) private(set) final var ending: (any Error)??
@@ -19,12 +19,18 @@ class Broadcaster: Recipe, GateTarget, @unchecked Sendable {
   /// The valve of `feeds`.
   @exclusivity(unchecked) final var feedValve: RelayValve?
 
-  init(of valueType: Any.Type) { self.valueType = valueType }
+  /// One that keeps values commits each, and never calls `send`.
+  init(of valueType: Any.Type, keepsValues: Bool = false) {
+    self.valueType = valueType
+    gate = Gate(isCommitOnly: keepsValues)
+  }
 
   // MARK: Sending
 
   /// Sends a value that is not kept. After the end there is nobody left to get it.
-  @usableFromInline final func send(_ value: borrowing OpaqueValue) { gate.send(value, to: self) }
+  @inlinable @inline(__always) final func send(_ value: borrowing OpaqueValue) {
+    gate.send(value, to: self)
+  }
 
   @inlinable @inline(__always) final func send<Value>(typed value: Value) {
     OpaqueValue.lend(value, to: self) { $1.send($0) }
@@ -36,9 +42,9 @@ class Broadcaster: Recipe, GateTarget, @unchecked Sendable {
   }
 
   /// For the gate's owner.
-  @inline(__always) final func deliver(_ value: borrowing OpaqueValue) {
+  @usableFromInline @inline(__always) final func deliver(_ value: borrowing OpaqueValue) {
     members.allSatisfy { member in
-      member.send(value)
+      member.sendAsMember(value)
       return true
     }
     if feedValve != nil { pauseFeedsIfNobodyHasRoom() }
@@ -86,7 +92,13 @@ class Broadcaster: Recipe, GateTarget, @unchecked Sendable {
 
   // MARK: Joining and leaving
 
-  override func start(_ stage: __owned Stage) { join(stage, member: { stage }, replay: {}) }
+  override func start(_ stage: __owned Stage) {
+    stage.subscription.valve?.mark(.listens)
+    add(stage)
+  }
+
+  /// Adds a subscriber that gets no replay from here.
+  final func add(_ stage: Stage) { join(stage, member: { stage }, replay: {}) }
 
   /// Adds a subscriber.
   ///
@@ -104,7 +116,6 @@ class Broadcaster: Recipe, GateTarget, @unchecked Sendable {
     } _: { (subject: Broadcaster, member: Stage) in
       subject.members.append(member)
     }
-    stage.subscription.valve?.mark(.listens)
     replay()
     if let ending { return stage.finish(ending) }
     if hasFeeds { subscribersDidChange(newcomer: stage.subscription) }

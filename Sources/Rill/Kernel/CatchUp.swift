@@ -12,6 +12,8 @@ struct CatchUp {
   /// Calls `sendEarlierValues`, and then lets the live events through.
   @inline(__always) func finish(after sendEarlierValues: () -> Void) {
     sendEarlierValues()
+    // A subscriber that those have satisfied waits for no event.
+    if !stage.subscription.hasEnded { stage.subscription.valve?.mark(.listens) }
     gate.leave()
   }
 }
@@ -24,7 +26,9 @@ private final class HeldStage: Stage, GateTarget {
   init(_ subscriber: Stage, of valueType: Any.Type, behind gate: Gate) {
     (self.valueType, self.gate) = (valueType, gate)
     let step = Step(opaque: { value, stage in
-      stage.as(HeldStage.self) { if $0.gate == nil { $0.passOn(value) } else { $0.hold(value) } }
+      // One loan for both lines would count a reference for each value (workload `current-value`).
+      if stage.as(HeldStage.self, { $0.gate == nil }) { return stage.passOn(value) }
+      stage.as(HeldStage.self) { $0.hold(value) }
     })
     super.init(subscriber.subscription, step: step, next: subscriber) { stage, error in
       guard let gate = stage.as(HeldStage.self, { $0.gate }) else {

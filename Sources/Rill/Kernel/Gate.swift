@@ -2,6 +2,7 @@ import Dispatch
 import Synchronization
 
 /// What values go to once they are inside a gate.
+@usableFromInline
 protocol GateTarget: AnyObject {
   /// What it takes, so that the gate can copy a value that has to wait.
   var valueType: Any.Type { get }
@@ -15,6 +16,7 @@ protocol GateTarget: AnyObject {
 /// thread that finds it taken, its own thread included, queues the work for the owner, and waits
 /// only in a flood. A gate is not a lock, so user code may run inside it. It is also a valve,
 /// closed while its queue is long.
+@usableFromInline
 final class Gate: Valve, @unchecked Sendable {  // Safe: `lock` guards `backlog`.
   /// A sender's place in the order. It has to be passed to `take`.
   enum Turn {
@@ -23,21 +25,25 @@ final class Gate: Valve, @unchecked Sendable {  // Safe: `lock` guards `backlog`
     case queued(Backlog.Position?)
   }
 
-  private static var free: UInt8 { 0 }
-  private static var owned: UInt8 { 1 }
+  @inlinable static var free: UInt8 { 0 }
+  @inlinable static var owned: UInt8 { 1 }
   /// Owned, and the owner has to look at the backlog before it leaves. Only set under `lock`.
   private static var contended: UInt8 { 3 }
 
   /// The gate at which each thread waits in a flood.
   private static let waiting = Locked<[UInt: Gate]>([:])
 
-  private let state = Atomic<UInt8>(Gate.free)
+  @usableFromInline let state = Atomic<UInt8>(Gate.free)
   /// The thread that entered last. Only flood control reads it, and can bear a stale value.
-  private let owner = Atomic<UInt>(0)
+  @usableFromInline let owner = Atomic<UInt>(0)
+  /// Whether everybody enters under `lock`, and nobody by `send` or `run`. That saves an atomic step
+  /// (workload `current-value`).
+  @usableFromInline let isCommitOnly: Bool
   private let lock = Lock()
   @exclusivity(unchecked) private var backlog: Backlog?
 
-  init(downstream: Valve? = nil, role: Role = .other) {
+  init(downstream: Valve? = nil, role: Role = .other, isCommitOnly: Bool = false) {
+    self.isCommitOnly = isCommitOnly
     super.init(downstream: downstream, role: role)
   }
 
@@ -48,8 +54,9 @@ final class Gate: Valve, @unchecked Sendable {  // Safe: `lock` guards `backlog`
   // MARK: Sending and committing
 
   /// Delivers `value` now, or after all the work that is ahead of it. Only the second allocates.
-  @inline(__always) func send(_ value: borrowing OpaqueValue, to target: some GateTarget) {
-    guard tryEnter() else { return run(Self.delivery(of: value, to: target)) }
+  @inlinable @inline(__always) func send(_ value: borrowing OpaqueValue, to target: some GateTarget)
+  {
+    guard tryEnter() else { return sendLater(value, to: target) }
     target.deliver(value)
     leave()
   }
@@ -58,8 +65,7 @@ final class Gate: Valve, @unchecked Sendable {  // Safe: `lock` guards `backlog`
   ///
   /// `change` must not reach user code, and returns false to take no turn. `later` makes the work
   /// for the queue, if the gate is taken.
-  @inline(__always)
-  func commit(_ change: () -> Bool = { true }, later: () -> () -> Void) -> Turn? {
+  @inline(__always) func commit(_ change: () -> Bool = { true }, later: () -> () -> Void) -> Turn? {
     lock.lock()
     defer { lock.unlock() }
     guard change() else { return nil }
@@ -107,16 +113,20 @@ final class Gate: Valve, @unchecked Sendable {  // Safe: `lock` guards `backlog`
   // MARK: Owning
 
   /// If it returns true, the caller owns the gate until it calls `leave()`.
-  @inline(__always) func tryEnter() -> Bool {
+  @inlinable @inline(__always) func tryEnter() -> Bool {
+    assert(!isCommitOnly, "Gate: this one must be entered under its lock")
     guard state.compareExchange(expected: Gate.free, desired: Gate.owned, ordering: .acquiring).0
     else { return false }
-    let thread = CurrentThread.id
-    if owner.load(ordering: .relaxed) != thread { owner.store(thread, ordering: .relaxed) }
+    noteOwner()
     return true
   }
 
+  @inlinable @inline(__always) func noteOwner() {
+    owner.store(CurrentThread.id, ordering: .relaxed)
+  }
+
   /// Runs whatever was queued meanwhile, and frees the gate.
-  @inline(__always) func leave() {
+  @inlinable @inline(__always) func leave() {
     if !state.compareExchange(expected: Gate.owned, desired: Gate.free, ordering: .releasing).0 {
       drain()
     }
@@ -130,7 +140,7 @@ final class Gate: Valve, @unchecked Sendable {  // Safe: `lock` guards `backlog`
     }
   }
 
-  private func drain() {
+  @usableFromInline func drain() {
     var (afterwards, mustWake, needsHelper) = ([() -> Void](), false, false)
     func next() -> (() -> Void)? {
       let backlog = existingBacklog()
@@ -153,7 +163,7 @@ final class Gate: Valve, @unchecked Sendable {  // Safe: `lock` guards `backlog`
   }
 
   private func takeOver() {
-    owner.store(CurrentThread.id, ordering: .relaxed)
+    noteOwner()
     drain()
   }
 
@@ -161,9 +171,14 @@ final class Gate: Valve, @unchecked Sendable {  // Safe: `lock` guards `backlog`
 
   /// True if the caller now owns the gate. If not, it may queue work.
   @inline(__always) private func claim() -> Bool {
-    if tryEnter() { return true }
-    guard state.exchange(Gate.contended, ordering: .acquiring) == Gate.free else { return false }
-    owner.store(CurrentThread.id, ordering: .relaxed)
+    if isCommitOnly && isFree {
+      state.store(Gate.owned, ordering: .relaxed)
+    } else if !isCommitOnly && tryEnter() {
+      return true
+    } else if state.exchange(Gate.contended, ordering: .acquiring) != Gate.free {
+      return false
+    }
+    noteOwner()
     return true
   }
 
@@ -183,15 +198,26 @@ final class Gate: Valve, @unchecked Sendable {  // Safe: `lock` guards `backlog`
 
   // MARK: Floods
 
-  @inline(never)
-  private static func delivery(of value: borrowing OpaqueValue, to target: some GateTarget)
-    -> () -> Void
-  {
+  @usableFromInline @inline(never)
+  func sendLater(_ value: borrowing OpaqueValue, to target: any GateTarget) {
     func copied<Value>(_ type: Value.Type) -> () -> Void {
       let copy = value.copy(as: type)
-      return { OpaqueValue.lend(copy, to: target) { $1.deliver($0) } }
+      return { OpaqueValue.lend(copy) { target.deliver($0) } }
     }
-    return copied(target.valueType)
+    guard !enterAfterBackingOff() else { return take(.now) { target.deliver(value) } }
+    run(copied(target.valueType))
+  }
+
+  /// Most deliveries are over in less time than it takes to queue one for another core. So a sender
+  /// that would be the first in the queue stands back for a few microseconds (workload `four-senders`).
+  private func enterAfterBackingOff() -> Bool {
+    guard owner.load(ordering: .relaxed) != CurrentThread.id else { return false }
+    for _ in 0..<4 where state.load(ordering: .relaxed) != Gate.contended {
+      let end = ContinuousClock.now + .microseconds(1)
+      while ContinuousClock.now < end {}
+      if tryEnter() { return true }
+    }
+    return false
   }
 
   /// Slows a sender that is flooding the gate, and may make it the new owner.

@@ -19,7 +19,7 @@ struct Junction: Sendable {
 
   /// A subscription for an input that steers. It adds nothing to a queue, so no full one pauses it.
   func makeSteeringInput() -> Child {
-    makeInput(valve: Valve(downstream: gate, heeding: .timeSlice))
+    makeInput(valve: Valve(downstream: gate, heeding: .timeSlice, role: .steers))
   }
 
   /// The sink for one input. Its source is released before `onEnd` runs.

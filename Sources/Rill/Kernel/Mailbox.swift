@@ -3,6 +3,7 @@ import Synchronization
 /// Carries events from a source, on any thread, to one consumer that takes them in batches.
 ///
 /// An ending waits behind the values. A subclass says how its consumer is told that there is more.
+@usableFromInline
 class Mailbox<Value>: @unchecked Sendable {
   /// What a consumer has to do next.
   enum Next {
@@ -15,7 +16,7 @@ class Mailbox<Value>: @unchecked Sendable {
     case ending((any Error)?)
   }
 
-  // Safe: `lock` guards these three.
+  // Safe: `lock` guards these three, except in `slotForResumedSource`.
   private final let queue: PausingQueue<Value>
   private final var ending: (any Error)??
   private final var isConsumerIdle: Bool
@@ -51,11 +52,14 @@ class Mailbox<Value>: @unchecked Sendable {
     return resuming != 0 && resuming == CurrentThread.id
   }
 
-  @inline(__always) final func push(_ value: Value) {
-    if isSourceResumedHere { queue.append(value) } else { pushUnderLock(value) }
+  /// Where a source that is resumed here puts its next value, at once. Any other has to `push` it.
+  ///
+  /// Safe without the lock: this thread is the consumer, and a source's events never overlap.
+  @usableFromInline final func slotForResumedSource() -> UnsafeMutablePointer<Value>? {
+    isSourceResumedHere ? queue.attachLast() : nil
   }
 
-  @inline(never) private final func pushUnderLock(_ value: Value) {
+  @usableFromInline @inline(never) final func push(_ value: Value) {
     lock.lock()
     resumingThread.store(0, ordering: .relaxed)
     queue.append(value, handedOut: handedOut.load(ordering: .relaxed))

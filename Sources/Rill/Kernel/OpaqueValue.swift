@@ -22,8 +22,14 @@ struct OpaqueValue: ~Copyable {
     guard _isConcrete(Value.self) else {
       return unsafeBitCast(OpaqueCall(body), to: TypedCall<Value, Target>.self).call(value, target)
     }
+    lend(value) { body($0, target) }
+  }
+
+  /// `lend`, for a `body` that captures, and would have to be allocated if it could escape.
+  @inlinable @_transparent
+  static func lend<Value>(_ value: Value, _ body: (borrowing OpaqueValue) -> Void) {
     withUnsafePointer(to: value) {
-      body(UnsafeRawPointer($0).assumingMemoryBound(to: OpaqueValue.self).pointee, target)
+      body(UnsafeRawPointer($0).assumingMemoryBound(to: OpaqueValue.self).pointee)
     }
   }
 

@@ -133,7 +133,8 @@ final class PlanRunner {
     return handingBack { proceed in
       let onEnd: Stage.Ending = { [self] _, error in
         scope(of: frame).endChild(input)
-        proceed(error.map { .fail($0, frame) } ?? .complete(frame), valve.isMarked(.listens))
+        let hasListened = valve.isMarked(.listens) || valve.isMarked(.wasCutOff)
+        proceed(error.map { .fail($0, frame) } ?? .complete(frame), hasListened)
       }
       let leaf =
         if frame?.dropsValues == true {

@@ -61,10 +61,13 @@ struct Sink<Value: Sendable, Failure: Error>: @unchecked Sendable {
   func under(_ child: Subscription) -> Sink { Sink(Stage(child, step: .passOn, next: stage)) }
 
   /// The end of a chain: a sink that calls a subscriber's handlers.
-  static func handlers(
+  @inline(__always) static func handlers(
     _ subscription: Subscription, onNext: @escaping (Value) -> Void,
     onEnd: @escaping (Failure?) -> Void = { _ in }
   ) -> Sink {
-    Sink(subscription, onNext: onNext) { failure in subscription.conclude { onEnd(failure) } }
+    Sink(
+      HandlerStage(subscription, handler: OpaqueHandler(onNext)) { stage, error in
+        stage.subscription.conclude { onEnd(failure(error)) }
+      })
   }
 }

@@ -14,6 +14,8 @@ class Stage: ListNode {
   @usableFromInline final let unmanagedNext: Unmanaged<Stage>?
   /// Nil passes the ending on.
   private final let onEnd: Ending?
+  /// Whether this is a `HandlerStage`.
+  @exclusivity(unchecked) fileprivate final var hasHandler = false
 
   @inline(__always)
   init(_ subscription: Subscription, step: Step, next: consuming Stage? = nil, onEnd: Ending? = nil)
@@ -51,12 +53,24 @@ class Stage: ListNode {
 
 extension Stage {
   @inlinable @_transparent final func send<Value>(typed value: Value) {
-    if _isConcrete(Value.self) { return OpaqueValue.lend(value, to: self) { $1.send($0) } }
-    // `lend` would cost three calls in code that is not specialised, as in a debug build.
+    #if DEBUG
+      // `lend` would cost three calls here.
+      StackGuard.check()
+      if subscription.hasEnded { return }
+      // Safe: see `OpaqueValue`.
+      unsafeBitCast(step, to: TypedCall<Value, Stage>.self).call(value, self)
+    #else
+      OpaqueValue.lend(value, to: self) { $1.send($0) }
+    #endif
+  }
+
+  /// `send`, without the call of the step if that only leads to a handler (workload `subject`).
+  @inline(__always) final func sendAsMember(_ value: borrowing OpaqueValue) {
     StackGuard.check()
     if subscription.hasEnded { return }
-    // Safe: see `OpaqueValue`.
-    unsafeBitCast(step, to: TypedCall<Value, Stage>.self).call(value, self)
+    guard hasHandler else { return step.call(value, self) }
+    // Safe: only that class sets `hasHandler`.
+    unsafeDowncast(self, to: HandlerStage.self).handler.call(value)
   }
 
   /// Lends this stage as the subclass that its step was made for, which makes the cast safe.
@@ -84,13 +98,14 @@ class StatefulStage<State>: Stage {
 
 /// A stage that gives its values to a closure.
 final class HandlerStage: Stage {
-  private let handler: OpaqueHandler
+  fileprivate let handler: OpaqueHandler
 
   init(_ subscription: Subscription, handler: OpaqueHandler, next: Stage? = nil, onEnd: Ending?) {
     self.handler = handler
     let step = Step(opaque: { value, stage in stage.as(HandlerStage.self) { $0.handler.call(value) }
     })
     super.init(subscription, step: step, next: next, onEnd: onEnd)
+    hasHandler = true
   }
 }
 

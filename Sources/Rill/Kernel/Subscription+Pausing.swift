@@ -6,6 +6,12 @@ extension Subscription {
   /// The value of `turn` from when a source is resumed until it first asks whether to pause.
   private static var justResumed: Int16 { -1 }
 
+  /// How many values short collections have sent in pauses, on this thread.
+  private static let sentWhole = PerThread<Confined<Int>>()
+
+  /// For each source that this thread is resuming inside `whenReady`, the resumptions that follow.
+  private static let resuming = PerThread<Confined<[ObjectIdentifier: RingBuffer<() -> Void>]>>()
+
   /// Whether a valve below is closed, for any reason.
   var isPaused: Bool { valve?.blocker() != nil }
 
@@ -32,15 +38,36 @@ extension Subscription {
     return false
   }
 
-  /// Whether `values` is a collection that is sent whole in the present pause.
+  /// Whether `values` is a collection that is sent whole, and so sends its next value in this pause.
   ///
-  /// To pause a short one would save little, and put off whatever waits for its ending.
-  @usableFromInline func sendsWhole(_ values: Any?) -> Bool {
+  /// To pause a short one would save little, and put off whatever waits for its ending. It counts as
+  /// long once it has led to many values of other short ones. `start` is nil at the first call.
+  @usableFromInline func sendsWhole(_ values: Any?, since start: inout Int?) -> Bool {
+    guard start != nil || isShortAndAwaited(values) else { return false }
+    return Self.sentWhole.withCurrent {
+      Confined(0)
+    } _: { sent in
+      sent.value &+= 1
+      start = start ?? sent.value
+      return sent.value &- start! < Valve.defaultLimit * Valve.defaultLimit
+    }
+  }
+
+  /// How many values may still be sent in this pause, to let an ending through. Nil if no operator
+  /// below can be waiting for that.
+  var lengthOfShortSource: Int? {
     guard let valve, let blocker = valve.blocker(),
-      valve.chain.contains(where: { $0.role == .awaitsEnding }),
-      let values = values as? any Collection
-    else { return false }
-    return values.hasAtMost(min(blocker.limit, Valve.defaultLimit))
+      // What lies beyond a relay is out of sight.
+      valve.chain.contains(where: { $0.role == .awaitsEnding || $0 is RelayValve })
+    else { return nil }
+    return min(blocker.limit, Valve.defaultLimit)
+  }
+
+  private func isShortAndAwaited(_ values: Any?) -> Bool {
+    guard let length = lengthOfShortSource, let values = values as? any Collection else {
+      return false
+    }
+    return values.hasAtMost(length)
   }
 
   /// Runs `source` once this is no longer paused. It does not run once this has ended.
@@ -63,13 +90,16 @@ extension Subscription {
       turn.store(Self.justResumed, ordering: .relaxed)
       source()
     }
-    guard let valve else { return resume.value() }
-    whenOpen(valve, for: reasons) {
+    guard let valve else { return withoutNesting(resume.value) }
+    let goOn = {
       valve.resumeAtHome {
         guard let background, CurrentThread.isOnMainQueue else { return resume.value() }
         background.async { resume.value() }
       }
     }
+    if waitIfClosed(valve, for: reasons, goOn) { return }
+    // The room may be gone by the time that this runs.
+    withoutNesting { [self] in if !waitIfClosed(valve, for: reasons, goOn) { goOn() } }
   }
 
   /// Returns when a source behind `valve` may send, this has ended, or the task is cancelled.
@@ -79,7 +109,7 @@ extension Subscription {
     await withTaskCancellationHandler {
       await withCheckedContinuation { continuation in
         wait.subscription.addCleanUp { continuation.resume() }
-        wait.subscription.whenOpen(valve, for: .all, wait.dispose)
+        if !wait.subscription.waitIfClosed(valve, for: .all, wait.dispose) { wait.dispose() }
       }
     } onCancel: {
       wait.dispose()
@@ -89,24 +119,40 @@ extension Subscription {
     _ = shouldPause(behind: valve)
   }
 
-  /// Runs `action` when no valve from `valve` down is closed for one of `reasons`.
-  private func whenOpen(
-    _ valve: Valve, for reasons: Valve.Reasons, wasPassedOver: Bool = false,
+  /// Runs `resumption` now or, inside another of this source, when that has returned.
+  ///
+  /// A source that keeps finding room would otherwise go one call deeper each time.
+  private func withoutNesting(_ resumption: @escaping () -> Void) {
+    let sources = Self.resuming.withCurrent(orMake: { Confined([:]) }, { $0 })
+    if let next = sources.value[ObjectIdentifier(self)] { return next.append(resumption) }
+    let next = RingBuffer<() -> Void>()
+    sources.value[ObjectIdentifier(self)] = next
+    resumption()
+    while !next.isEmpty { next.removeFirst()() }
+    sources.value[ObjectIdentifier(self)] = nil
+  }
+
+  /// Has `action` run when no valve from `valve` down is closed for one of `reasons`, unless this
+  /// ends first. Returns false, and keeps nothing, if none is closed now.
+  private func waitIfClosed(
+    _ valve: Valve, for reasons: Valve.Reasons, as kind: Valve.Waiter.Kind = .ordinary,
     _ action: @escaping () -> Void
-  ) {
+  ) -> Bool {
     while !hasEnded {
-      guard let blocker = valve.blocker(for: reasons) else { return action() }
+      guard let blocker = valve.blocker(for: reasons) else { return false }
       let wait = makeChild(valve: nil)
-      let waiter = Valve.Waiter(at: blocker, wasPassedOver: wasPassedOver) { [self] in
+      let waiter = Valve.Waiter(at: blocker, kind) { [self] in
         wait.dispose()
-        whenOpen(valve, for: reasons, wasPassedOver: true, action)
+        if !waitIfClosed(valve, for: reasons, as: .passedOver, action) { action() }
       }
       // Weak, so that only the valve holds the source, and can let go of it.
       if waiter.enlist() {
-        return wait.subscription.addCleanUp { [weak waiter] in waiter?.withdraw() }
+        wait.subscription.addCleanUp { [weak waiter] in waiter?.withdraw() }
+        break
       }
       wait.dispose()
     }
+    return true
   }
 }
 

@@ -15,6 +15,9 @@ final class Subscription: ListNode, @unchecked Sendable {
   /// Until this is set, ending needs no lock.
   private static var cleanUpBit: UInt8 { 8 }
 
+  /// The outermost subscription whose clean-ups and children this thread is going through.
+  private static let ending = ThreadScoped<Subscription>()
+
   @usableFromInline let state = Atomic<UInt8>(0)
   /// How many more values a source that has been resumed may send although it is paused again.
   let turn = Atomic<Int16>(0)
@@ -69,6 +72,15 @@ final class Subscription: ListNode, @unchecked Sendable {
     if isKept { keep(action) }
     lock.unlock()
     if !isKept { action() }
+  }
+
+  /// Runs `action` once the ending that this thread is carrying out is complete, or now if there is none.
+  ///
+  /// A clean-up resumes a source by this. The source would otherwise go on for subscribers that are
+  /// about to end, and an endless one would keep them from ever doing so.
+  static func afterEnding(_ action: @escaping () -> Void) {
+    guard let outermost = ending.current else { return action() }
+    outermost.keepAsChild { ending.withValue(nil, action) }
   }
 
   // MARK: Children
@@ -138,16 +150,28 @@ final class Subscription: ListNode, @unchecked Sendable {
   // MARK: Inside
 
   @discardableResult private func end(setting bits: UInt8) -> Bool {
-    guard endAlone(setting: bits) else { return false }
-    if !children.isEmpty { disposeDescendants() }
+    guard let before = markEnded(setting: bits) else { return false }
+    // With no clean-up and no child, there is nothing for a resumed source to wait for.
+    guard before & Self.cleanUpBit != 0 else {
+      release(from: before)
+      return true
+    }
+    Self.ending.withValue(Self.ending.current ?? self) {
+      release(from: before)
+      if !children.isEmpty { disposeDescendants() }
+    }
     return true
   }
 
-  /// Ends this but not its children, which nobody else touches from then on.
-  private func endAlone(setting bits: UInt8) -> Bool {
-    guard state.load(ordering: .acquiring) & bits != bits else { return false }
+  /// Returns the state before, if this is the call that ends it.
+  @inline(__always) private func markEnded(setting bits: UInt8) -> UInt8? {
+    guard state.load(ordering: .acquiring) & bits != bits else { return nil }
     let before = state.bitwiseOr(bits, ordering: .acquiringAndReleasing).oldValue
-    guard before & Self.endedBit == 0 else { return false }
+    return before & Self.endedBit == 0 ? before : nil
+  }
+
+  /// Releases this but not its children, which nobody else touches from then on.
+  private func release(from before: UInt8) {
     StackGuard.check()
     // Waits for whoever is adding a clean-up.
     if before & Self.cleanUpBit != 0 {
@@ -156,14 +180,12 @@ final class Subscription: ListNode, @unchecked Sendable {
     }
     if before & Self.memberBit != 0, let (subject, stage) = membership {
       membership = nil
-      // Last, since a clean-up may release the source that this would resume.
-      if subject.dismiss(stage) { keep { subject.subscribersDidChange() } }
+      if subject.dismiss(stage) { Self.afterEnding { subject.subscribersDidChange() } }
     }
     if let action = cleanUp {
       cleanUp = nil
       action()
     }
-    return true
   }
 
   /// Depth first, in a loop, so that children can nest to any depth.
@@ -171,9 +193,11 @@ final class Subscription: ListNode, @unchecked Sendable {
     var (parent, ancestors) = (self, [Subscription]())
     while true {
       if let child = parent.children.popFirst() {
-        guard child.endAlone(setting: Self.endedBit | Self.disposedBit), !child.children.isEmpty
-        else { continue }
-        ancestors.append(exchange(&parent, with: child))
+        guard let before = child.markEnded(setting: Self.endedBit | Self.disposedBit) else {
+          continue
+        }
+        child.release(from: before)
+        if !child.children.isEmpty { ancestors.append(exchange(&parent, with: child)) }
       } else {
         guard let ancestor = ancestors.popLast() else { return }
         parent = ancestor
@@ -191,10 +215,10 @@ final class Subscription: ListNode, @unchecked Sendable {
   }
 
   private func keep(_ action: @escaping () -> Void) {
-    guard cleanUp != nil || !children.isEmpty else {
-      cleanUp = action
-      return
-    }
+    if cleanUp == nil && children.isEmpty { cleanUp = action } else { keepAsChild(action) }
+  }
+
+  private func keepAsChild(_ action: @escaping () -> Void) {
     let holder = Subscription()
     holder.cleanUp = action
     children.append(holder)

@@ -77,12 +77,10 @@ extension Sink {
     _ values: consuming Values, of whole: Any? = nil
   )
   where Values.Element == Value {
-    var (values, mayPause) = (consume values, true)
+    var (values, wholeSince) = (consume values, Int?.none)
     let (stage, subscription) = (stage, subscription)
     while !subscription.hasEnded {
-      if mayPause && subscription.shouldPause {
-        mayPause = !subscription.sendsWhole(whole)
-        guard mayPause else { continue }
+      if subscription.shouldPause && !subscription.sendsWhole(whole, since: &wholeSince) {
         let rest = Confined<Values?>(values)
         return subscription.whenReady { sendAll(rest.value.take()!) }
       }

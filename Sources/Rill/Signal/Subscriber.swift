@@ -46,7 +46,8 @@ public struct Subscriber<Value: Sendable, Failure: Error>: EventReceiver, Feedab
   ///
   /// It runs on the scheduler of `subscribe(on:)` if there is one, and else on the thread that made
   /// room, but never on the main thread unless it was called there. It does not run once the
-  /// subscription has ended.
+  /// subscription has ended. It may call `whenReady` again any number of times over, without using
+  /// up the stack.
   public func whenReady(_ resume: @escaping @Sendable () -> Void) {
     outlet.subscription.whenReady(behind: outlet.gate, resume)
   }

@@ -2,13 +2,16 @@
 final class Replayer<Value>: Broadcaster, @unchecked Sendable {
   private let capacity: Int
   private let replaysAfterEnd: Bool
+  /// A plain value needs no care when it is evicted (workload `current-value`).
+  private let keepsOnePlainValue: Bool
   /// Safe: it is committed at the gate.
   private let history = RingBuffer<Value>()
 
   init(capacity: Int, replaysAfterEnd: Bool = true) {
     self.capacity = capacity
     self.replaysAfterEnd = replaysAfterEnd
-    super.init(of: Value.self)
+    keepsOnePlainValue = capacity == 1 && _isPOD(Value.self)
+    super.init(of: Value.self, keepsValues: capacity > 0)
   }
 
   /// The last value that was committed, delivered or not. There must be one.
@@ -16,9 +19,13 @@ final class Replayer<Value>: Broadcaster, @unchecked Sendable {
 
   /// Keeps a value for replay, and sends it.
   func commit(_ value: Value) {
+    guard keepsOnePlainValue else { return commitRotating(value) }
+    commit(value) { history[0] = value }
+  }
+
+  // This and `delivery` are not inlined, which keeps their copies of a value off the plain path.
+  @inline(never) private func commitRotating(_ value: Value) {
     guard capacity > 0 else { return send(typed: value) }
-    // A plain value needs no care when it is evicted (workload `current-value`).
-    if capacity == 1 && _isPOD(Value.self) { return commit(value) { history[0] = value } }
     // Takes the place of the value that is evicted, so that this is freed outside the lock.
     var spare = value
     commit(value) { history.rotate(&spare) }
@@ -31,9 +38,13 @@ final class Replayer<Value>: Broadcaster, @unchecked Sendable {
       if history.count < capacity { history.append(value) } else { evict() }
       return true
     } later: {
-      { self.deliver(typed: value) }
+      delivery(of: value)
     }
     gate.take(turn) { deliver(typed: value) }
+  }
+
+  @inline(never) private func delivery(of value: Value) -> () -> Void {
+    { self.deliver(typed: value) }
   }
 
   override func start(_ stage: __owned Stage) {
@@ -43,7 +54,11 @@ final class Replayer<Value>: Broadcaster, @unchecked Sendable {
       (values, catchUp) = (history.elements, CatchUp(stage, of: Value.self))
       return catchUp!.stage
     } replay: {
-      catchUp?.finish {
+      guard let catchUp else {
+        stage.subscription.valve?.mark(.listens)
+        return
+      }
+      catchUp.finish {
         for value in exchange(&values, with: []) {
           if stage.subscription.hasEnded { break }
           stage.send(typed: value)

@@ -60,12 +60,14 @@ struct LinkedList<Node: ListNode>: ~Copyable {
   }
 
   /// Visits members in order while `body` returns true. The list must not change meanwhile.
+  ///
+  /// It rethrows for the same reason as `lend`.
   @inline(__always) @discardableResult
-  func allSatisfy(_ body: (Node) -> Bool) -> Bool {
+  func allSatisfy(_ body: (Node) throws -> Bool) rethrows -> Bool {
     var cursor = head
     while let member = cursor {
       let node = Unmanaged<Node>.fromOpaque(member.toOpaque())
-      guard node._withUnsafeGuaranteedRef(body) else { return false }
+      guard try node.lend(body) else { return false }
       cursor = member._withUnsafeGuaranteedRef { $0.after }
     }
     return true

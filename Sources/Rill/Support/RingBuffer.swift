@@ -10,6 +10,9 @@ package final class RingBuffer<Element> {
   @exclusivity(unchecked) private var head = 0
   @usableFromInline @exclusivity(unchecked) package private(set) var count = 0
 
+  /// Looking this up takes three loads where the type is not known (workload `for-await`).
+  private let stride = MemoryLayout<Element>.stride
+
   @usableFromInline package init() {}
 
   deinit {
@@ -28,14 +31,20 @@ package final class RingBuffer<Element> {
   }
 
   @usableFromInline @inline(__always) package func append(_ element: Element) {
-    if count == capacity { grow() }
-    // Where the type is not known, assigning a plain value takes fewer calls (workload `for-await`).
+    let last = attachLast()
+    // Where the type is not known, this spares a plain value a temporary copy (workload `for-await`).
     if _isPOD(Element.self) {
-      slot(count).pointee = element
+      last.pointee = element
     } else {
-      slot(count).initialize(to: element)
+      RingBuffer.initialize(last, to: element)
     }
+  }
+
+  /// `append`, for a caller that initialises the slot before the queue is used again.
+  @inline(__always) func attachLast() -> UnsafeMutablePointer<Element> {
+    if count == capacity { grow() }
     count &+= 1
+    return slot(count &- 1)
   }
 
   /// The queue must not be empty.
@@ -96,12 +105,19 @@ package final class RingBuffer<Element> {
   }
 
   @inline(__always) private func slot(_ offset: Int) -> UnsafeMutablePointer<Element> {
-    slots.unsafelyUnwrapped + ((head &+ offset) & (capacity &- 1))
+    let index = (head &+ offset) & (capacity &- 1)
+    return (UnsafeMutableRawPointer(slots.unsafelyUnwrapped) + index &* stride)
+      .assumingMemoryBound(to: Element.self)
   }
 
   @inline(__always) private func checkedSlot(_ offset: Int) -> UnsafeMutablePointer<Element> {
     assert(offset >= 0 && offset < count, "RingBuffer: offset out of range")
     return slot(offset)
+  }
+
+  @inline(never)
+  private static func initialize(_ slot: UnsafeMutablePointer<Element>, to element: Element) {
+    slot.initialize(to: element)
   }
 
   @inline(never) private func grow() {

@@ -40,7 +40,7 @@ enum StackGuard {
       return !hasRoom(at: &variable, keys) && isNearlyFullByExactMeasure
     }
 
-    private static func hasRoom(
+    @_transparent private static func hasRoom(
       at here: UnsafeRawPointer, _ keys: (limit: pthread_key_t, top: pthread_key_t)
     ) -> Bool {
       UInt(bitPattern: here) > UInt(bitPattern: pthread_getspecific(keys.limit))

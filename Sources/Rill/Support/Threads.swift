@@ -11,9 +11,10 @@ import Dispatch
 #endif
 
 /// What the library needs to know about, and do to, the calling thread.
+@usableFromInline
 package enum CurrentThread {
   /// Never zero, and unique among the threads that are running.
-  package static var id: UInt { UInt(thread: pthread_self()) }
+  @inlinable package static var id: UInt { UInt(thread: pthread_self()) }
 
   /// Whether main-actor code may run here. On Linux that is not tied to one thread.
   package static var isOnMainQueue: Bool {
@@ -55,10 +56,10 @@ package enum CurrentThread {
 
 // `pthread_t` is an integer on some platforms, and a pointer on others.
 extension UInt {
-  fileprivate init(thread: UInt) { self = thread }
-  fileprivate init(thread: Int) { self.init(bitPattern: thread) }
-  fileprivate init(thread: OpaquePointer?) { self.init(bitPattern: thread) }
-  fileprivate init<Record>(thread: UnsafeMutablePointer<Record>) { self.init(bitPattern: thread) }
+  @inlinable init(thread: UInt) { self = thread }
+  @inlinable init(thread: Int) { self.init(bitPattern: thread) }
+  @inlinable init(thread: OpaquePointer?) { self.init(bitPattern: thread) }
+  @inlinable init<Record>(thread: UnsafeMutablePointer<Record>) { self.init(bitPattern: thread) }
 }
 
 /// Runs `work` on the main actor: now, if this is it.

@@ -37,8 +37,10 @@ import Testing
       let recorder = graph.output.signal.deliver(on: TestScheduler()).record()
       graph.time.run()
       let limit = graph.output.reads!(256)
-      #expect(graph.read.value <= limit, "seed \(seed): \(graph.output.recipe)")
+      let read = graph.read.value
+      #expect(read <= limit, "seed \(seed): \(graph.output.recipe)")
       recorder.dispose()
+      #expect(graph.read.value == read, "disposal read on; seed \(seed): \(graph.output.recipe)")
     }
   }
 

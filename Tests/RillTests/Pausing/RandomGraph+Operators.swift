@@ -55,6 +55,9 @@ extension RandomGraph {
       source.groupBy { $0 % count }.map { $0.reduce(0) { $0 &+ $1 }.replay() }.concatMap { $0 },
       takes: nil)
     add(
+      "pipelines", source.flatMapGroups(by: { $0 % count }) { $1.deliver(on: time) }, takes: nil,
+      keepsOrder: false)
+    add(
       "windows",
       source.windows(of: count).flatMap { Numbers.from([0, 0]).concat($0) }.filter { $0 != 0 },
       takes: nil, keepsOrder: false)
@@ -71,12 +74,23 @@ extension RandomGraph {
     add("skip", source.skip(count))
     add("chunks", source.chunks(of: 3).map { $0.reduce(0, &+) }, takes: 3)
     add("sharedZip", shared(source) { $0.zip(with: $0.skip(count)).map { $0 &- $1 } }, takes: nil)
+    let detours: [(name: String, add: @Sendable (Numbers) -> Numbers)] = [
+      ("direct", { $0 }), ("deliver", { $0.deliver(on: time) }),
+      ("delay", { $0.delay(.milliseconds(1), on: time) }),
+      ("slowly", { $0.slowly(.microseconds(1), on: time) }),
+    ]
+    let detour = random.pick(detours)
     add(
-      "groupsZipped",
-      shared(source.enumerated().groupBy { $0.offset < count }) { groups in
-        let early = groups.filter { $0.key }.flatMap { $0.signal }
+      "pipelineZipped(\(detour.name))",
+      source.flatMapGroups(by: { _ in 0 }) { _, values in
+        detour.add(values).zip(with: values.skip(count * 2)).map { $0 &- $1 }
+      }, takes: nil)
+    add(
+      "groupsZipped(\(detour.name))",
+      shared(source.enumerated().groupBy { $0.offset < count * 2 }) { groups in
+        let early = detour.add(groups.filter { $0.key }.flatMap { $0.map(\.element) })
         let late = groups.filter { !$0.key }.flatMap { $0.signal }
-        return zip(early, late).map { $0.element &- $1.element }
+        return zip(early, late).map { $0 &- $1.element }
       }, takes: nil)
     return steps
   }

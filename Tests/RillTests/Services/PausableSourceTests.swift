@@ -48,6 +48,75 @@ import Testing
     #expect(resumed.value == 2)
   }
 
+  /// Sends the numbers from `value` up to 100,000, and never asks whether it is paused.
+  private static func step(_ value: Int, _ subscriber: Subscriber<Int, Never>) {
+    guard value < 100_000 else { return subscriber.complete() }
+    subscriber.send(value)
+    subscriber.whenReady { step(value + 1, subscriber) }
+  }
+
+  enum Below: CaseIterable {
+    case nothing, hop, hopThatNeverFills, immediateScheduler
+  }
+
+  @Test(arguments: Below.allCases) func waitingAfterEveryValueKeepsTheStackFlat(below: Below) async
+  {
+    let steps = Signal<Int, Never> { Self.step(0, $0) }
+    let signal =
+      switch below {
+      case .nothing: steps
+      case .hop: steps.deliver(on: time)
+      case .hopThatNeverFills: steps.prefetch(.max).deliver(on: time)
+      case .immediateScheduler: steps.subscribe(on: .immediate)
+      }
+    #expect(await onSmallStack { Tally.of(signal) { time.run() } } == .complete(100_000))
+  }
+
+  @Test func waitingForTwoSubscribersInTurnKeepsTheStackFlat() async {
+    let (other, rounds) = (Producer<Int, Never>(), Shared(0))
+    let recorders = [source.signal.record(), other.signal.record()]
+    @Sendable func round() {
+      guard rounds.increment() < 100_000 else { return }
+      source.latest.whenReady { other.latest.whenReady(round) }
+    }
+    await onSmallStack(round)
+    #expect(rounds.value == 100_000)
+    for recorder in recorders { recorder.dispose() }
+  }
+
+  @Test func aClosureFromInsideAnotherWaitsIfThatTookTheRoom() {
+    let (got, steps) = (source.prefetch(1).deliver(on: time).record(), Shared<[String]>([]))
+    source.latest.whenReady { [source] in
+      source.latest.whenReady { steps.append("inner") }
+      source.latest.send(0)
+      steps.append("outer")
+    }
+    #expect(steps.value == ["outer"])
+    time.run()
+    #expect(steps.value == ["outer", "inner"] && got.values == [0])
+    got.dispose()
+  }
+
+  @Test func aClosureFromInsideAnotherDoesNotRunAfterTheEnd() {
+    let (got, resumed) = (source.signal.record(), Shared(0))
+    source.latest.whenReady { [source] in
+      source.latest.whenReady { resumed.increment() }
+      source.latest.complete()
+    }
+    #expect(resumed.value == 0 && got.isCompleted)
+  }
+
+  @Test func anotherSourceIsNotHeldUpByAClosureThatIsRunning() {
+    let (other, steps) = (Producer<Int, Never>(), Shared<[String]>([]))
+    let recorders = [source.signal.record(), other.signal.record()]
+    source.latest.whenReady {
+      other.latest.whenReady { steps.append("other") }
+      steps.append("first")
+    }
+    #expect(steps.value == ["other", "first"])
+    for recorder in recorders { recorder.dispose() }
+  }
+
   @Test func eachClosureRunsOnceAndInOrder() {
     let (got, resumed) = (paused(), Shared<[Int]>([]))
     #expect(source.latest.isPaused)

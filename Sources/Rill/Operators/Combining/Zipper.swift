@@ -78,6 +78,10 @@ final class Zipper {
   @inline(__always) private func put<Value>(_ value: Value, in lane: Lane<Value>) {
     if lane.queue.isEmpty { emptyLanes &-= 1 }
     lane.queue.append(value)
+    // For the lookouts, since the valve has just closed.
+    if lane.queue.count == lane.queue.valve.limit {
+      junction.gate.afterLeaving(lane.queue.valve.wake)
+    }
     if lane.queue.count == patience { startTheRest() }
   }
 

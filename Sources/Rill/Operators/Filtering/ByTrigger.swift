@@ -127,7 +127,13 @@ extension Junction {
   fileprivate func watch<Value, Failure>(
     _ trigger: Signal<Value, Failure>, _ action: @escaping () -> Void
   ) {
+    let input = makeSteeringInput()
     trigger.take(1).start(
-      sink(for: makeSteeringInput(), onNext: { _ in }, onEnd: { if $0 == nil { action() } }))
+      sink(for: input) { _ in
+      } onEnd: { [gate] failure in
+        guard failure == nil else { return }
+        if input.subscription.valve?.isMarked(.listens) == true { gate.mark(.listens) }
+        action()
+      })
   }
 }

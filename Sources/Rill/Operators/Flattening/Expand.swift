@@ -13,7 +13,10 @@ extension SignalSource {
     maxConcurrent: Int = .max, _ transform: @escaping @Sendable (Value) -> Signal<Value, Failure>
   ) -> Signal<Value, Failure> {
     require(maxConcurrent > 0, "expand: maxConcurrent must be positive")
-    return signal.flattened(.recursive(limit: maxConcurrent)) { $1.expand($0, by: transform) }
+    return signal.flattened(.recursive(limit: maxConcurrent)) { value, flattener in
+      flattener.noteOuterValue()
+      flattener.expand(value, by: transform)
+    }
   }
 }
 

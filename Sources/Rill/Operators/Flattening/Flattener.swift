@@ -79,6 +79,9 @@ final class Flattener: Stage {
     perform(action, hasWaited: false)
   }
 
+  /// Says that the next inner signal is no further round of a loop, and so must not wait for room.
+  func noteOuterValue() { loops.reset() }
+
   private var gate: Gate { serialized.gate }
 
   private func finishOutput(_ error: (any Error)?) {
@@ -153,10 +156,11 @@ final class Flattener: Stage {
   /// After an inner signal that a subject's value has ended, the next one may be for the same
   /// subject. So the outer signal has to keep them coming, or values would be missed.
   private func innerDidComplete(_ valve: Valve?) {
-    let wasCutOff = valve?.isMarked(.wasCutOff) == true
-    let isFromOutside = lock.withLock {
+    let (isFromOutside, wasCutOff) = lock.withLock {
+      // One that ends while it starts has had no event from outside, whatever subject it used.
+      let wasCutOff = !isStarting && valve?.isMarked(.wasCutOff) == true
       if wasCutOff { startsUntilHeeding = Valve.defaultLimit / 4 }
-      return !isStarting
+      return (!isStarting, wasCutOff)
     }
     if case .merge = strategy, isFromOutside { loops.reset() } else if wasCutOff { loops.reset() }
     update { running -= 1 }

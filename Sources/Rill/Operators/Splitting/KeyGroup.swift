@@ -171,7 +171,7 @@ final class KeyGroup<Key, Value: Sendable>: ListNode {
     if !isFinishing { mustWake = updateClaim() || mustWake }
     lock.unlock()
     if hasRoomAgain { waiting.valve.wake() }
-    if mustWake { brake.valve.wake() }
+    if mustWake { Subscription.afterEnding(brake.valve.wake) }
   }
 
   /// Unlocks.
@@ -203,7 +203,8 @@ final class KeyGroup<Key, Value: Sendable>: ListNode {
     if waiting.valve.isClosed && !waiting.isEmpty { return [waiting.valve] }
     guard subscribers.contains(where: { $0.subscription.isPaused }) else { return [] }
     let valves = subscribers.compactMap(\.subscription.valve)
-    if let behind = valves.first(where: { $0.blocker(for: .consumer) != nil }) { return [behind] }
-    return subscribers.allSatisfy(\.subscription.isPaused) ? valves : []
+    if subscribers.allSatisfy(\.subscription.isPaused) { return valves }
+    let behind = valves.first { $0.blocker(for: .consumer) != nil }
+    return behind.map { [$0.mindingOnlyWhatPasses] } ?? []
   }
 }

@@ -28,40 +28,55 @@ final class Splitter: @unchecked Sendable {  // Safe: `lock` guards the vars.
   }
 
   /// Call after each value.
-  func pauseIfFull() { update {} }
+  func pauseIfFull() { if !valve.isClosed { update {} } }
 
   /// The events of `subject`, for subscribers that count as this one's.
   func signal<Value, Failure>(of subject: Subject<Value, Failure>) -> Signal<Value, Failure> {
     Signal(source: { [events = subject.signal] sink in
       events.start(sink)
       let listener = Listener(sink.subscription.valve)
-      self.update { self.listeners.append(listener) }
-      sink.subscription.addCleanUp { self.update { self.listeners.remove(listener) } }
+      self.update(witness: { listener }) { self.listeners.append(listener) }
+      sink.subscription.addCleanUp {
+        self.update(witness: { self.listeners.first }) { self.listeners.remove(listener) }
+      }
     })
   }
 
-  private func update(_ change: () -> Void) {
+  /// If the valve is closed on behalf of `witness` already, the other listeners need no look.
+  private func update(witness: () -> Listener? = { nil }, _ change: () -> Void) {
     let (isDeserted, mustWake) = lock.withLock {
       change()
-      return (!hasOuter && listeners.isEmpty, valve.closeOnBehalf(of: pausing()))
+      guard hasOuter || !listeners.isEmpty else { return (true, false) }
+      return (false, !(valve.isClosed && valve.isConfirmed(by: witness()?.valve)) && reassess())
     }
-    if isDeserted { input.dispose() } else if mustWake { valve.wake() }
+    if isDeserted { input.dispose() } else if mustWake { Subscription.afterEnding(valve.wake) }
   }
 
-  /// The subscribers that the source has to wait for. None if it may go on.
-  private func pausing() -> [Valve] {
+  /// Closes the valve or opens it. If it returns true, the caller has to wake it.
+  private func reassess() -> Bool {
     let outer = hasOuter ? valve.downstream : nil
-    if let outer, outer.blocker(for: [.consumer, .timeSlice]) != nil { return [outer] }
+    if let outer, outer.blocker(for: .passing) != nil {
+      return valve.closeOnBehalf(of: [outer.mindingOnlyWhatPasses])
+    }
+    if let outer, outer.blocker() != nil {
+      return valve.closeOnBehalf(of: pausedListeners(unlessFor: []).map { $0 + [outer] } ?? [])
+    }
+    // One that waits in `zip` may need a group that is yet to come.
+    let paused = pausedListeners(unlessFor: hasOuter ? .partner : [])
+    return valve.closeOnBehalf(of: paused ?? [], opensForPartner: hasOuter)
+  }
+
+  /// The valves of all listeners. Nil if one has room, or is paused for `exception`.
+  private func pausedListeners(unlessFor exception: Valve.Reasons) -> [Valve]? {
     var paused: [Valve] = []
     let first = listeners.first
     while let listener = listeners.first, paused.isEmpty || listener !== first {
-      guard let valve = listener.valve, valve.blocker() != nil else { return [] }
+      guard let valve = listener.valve, valve.blocker() != nil, valve.blocker(for: exception) == nil
+      else { return nil }
       paused.append(valve)
       listeners.remove(listener)
       listeners.append(listener)
     }
-    if let outer, outer.blocker() != nil { return paused + [outer] }
-    let needsNewGroup = hasOuter && paused.contains { $0.blocker(for: .partner) != nil }
-    return needsNewGroup ? [] : paused
+    return paused
   }
 }

@@ -34,13 +34,16 @@ private final class DelayLine<Value: Sendable, Failure: Error> {
   let lock = Lock()
   let queue: PausingQueue<Entry>
   var hasTimer = false
+  /// It has reached its limit, and not yet come down to a quarter of it.
+  var isFull = false
 
   init(_ sink: Sink<Value, Failure>, interval: Duration, on scheduler: any Scheduler) {
     self.sink = sink
     self.interval = interval
     self.scheduler = scheduler
     junction = Junction(sink.subscription)
-    queue = PausingQueue(waitingFor: .consumer, downstream: junction.gate, limit: 65_536)
+    // Not for a consumer, since a pause below holds the values back whatever its reason is.
+    queue = PausingQueue(waitingFor: .work, downstream: junction.gate, limit: 65_536)
   }
 
   func makeInput() -> Sink<Value, Failure> {
@@ -65,7 +68,8 @@ private final class DelayLine<Value: Sendable, Failure: Error> {
     let now = scheduler.now
     let hadTimer = lock.withLock {
       queue.append((now, value))
-      if isBehind(at: now) { queue.valve.close(for: .consumer) }
+      if queue.count >= queue.valve.limit { isFull = true }
+      if isBehind(at: now) { queue.valve.close(for: .work) }
       return exchange(&hasTimer, with: true)
     }
     if !hadTimer { sleep(for: interval) }
@@ -81,7 +85,7 @@ private final class DelayLine<Value: Sendable, Failure: Error> {
     isAwaitingRoom = false
     for _ in 0..<Valve.defaultLimit {
       guard !sink.hasEnded else { return }
-      if sink.subscription.shouldPause {
+      if sink.subscription.shouldPause && !isNearlyDone {
         isAwaitingRoom = true
         return sink.subscription.whenReady { self.sleep(for: .zero) }
       }
@@ -91,10 +95,24 @@ private final class DelayLine<Value: Sendable, Failure: Error> {
     }
     let (nextArrival, madeRoom) = lock.withLock {
       hasTimer = !queue.isEmpty
-      return (hasTimer ? queue[0].arrival : nil, !isBehind(at: now) && queue.reopenIfRoom())
+      return (hasTimer ? queue[0].arrival : nil, !isBehind(at: now) && reopenUnlessFull())
     }
     if let nextArrival { sleep(for: interval.remaining(after: scheduler.now - nextArrival)) }
     if madeRoom { junction.gate.afterLeaving(queue.valve.wake) }
+  }
+
+  /// Whether what is left is sent in a pause too, as a short collection is.
+  var isNearlyDone: Bool {
+    guard let length = sink.subscription.lengthOfShortSource else { return false }
+    return lock.withLock {
+      !queue.isEmpty && queue.count <= length + 1 && queue[queue.count - 1].value == nil
+    }
+  }
+
+  func reopenUnlessFull() -> Bool {
+    guard isFull else { return queue.valve.stopClosing(for: .work) }
+    isFull = !queue.reopenIfRoom()
+    return !isFull
   }
 
   func takeDue(at now: Duration) -> Entry? { isDue(0, at: now) ? queue.removeFirst() : nil }

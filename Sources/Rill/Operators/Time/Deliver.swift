@@ -60,7 +60,7 @@ extension Subscription {
       // A shared source outlives this subscriber, so it goes on even if that leaves before its turn.
       guard let child = reference.withLock({ $0.child }) else { return source() }
       let turn = child.makeChild(valve: nil)
-      turn.subscription.addCleanUp(source)
+      turn.subscription.addCleanUp { Subscription.afterEnding(source) }
       turn.subscription.runOnce(on: scheduler, after: nil) {
         child.runSource(on: scheduler, turn.dispose)
       }

@@ -99,7 +99,7 @@ class Cell: Node, @unchecked Sendable {
     -> Version
   {
     withLock {
-      broadcaster.start(member(newest.stamp, hasUnsentChange))
+      broadcaster.add(member(newest.stamp, hasUnsentChange))
       return newest
     }
   }

@@ -59,7 +59,7 @@ extension Derivation {
     graph.lock.lock()
     broadcaster = broadcaster ?? Broadcaster(of: PropertyEvent.self)
     // With no replay and no ending, this runs none of the subscriber's code.
-    broadcaster?.start(catchUp.stage)
+    broadcaster?.add(catchUp.stage)
     subscribers += 1
     let time = graph.now
     var isOver = false

@@ -8,20 +8,24 @@ struct Expectation {
   /// Leaves room for setting a pipeline up, and none for an allocation in every hundredth event.
   private static let none = 0.005
 
+  /// What it costs to wake the consumer of a hop. Where a sender races the consumer, the machine
+  /// decides how often that happens: at worst, for every value.
+  private static let wakeUp = 14.0
+
   static let all: [Expectation] = [
     .init(workload: "chain", allocations: none, checksum: chained),
     .init(workload: "subject", allocations: none, checksum: sum),
     .init(workload: "subject-chain", allocations: none, checksum: chained),
     .init(workload: "fan-out", allocations: none) { 100 * sum(below: $0 / 100) },
     .init(workload: "flat-map", allocations: none, checksum: sum),
-    .init(workload: "switch", allocations: 3 + none, checksum: sum),
+    .init(workload: "switch", allocations: 2 + none, checksum: sum),
     .init(workload: "combine-latest", allocations: none) { count in
       // Each `i` gives (i, i - 1) and then (i, i), but the very first send gives nothing.
       (1..<count / 2).reduce(0) { $0 + 4 * $1 - 1 }
     },
     .init(workload: "zip", allocations: none) { 2 * sum(below: $0 / 2) },
     .init(workload: "subscribe", allocations: 9 + none, checksum: evenTriples),
-    .init(workload: "hop", allocations: 0.1, checksum: sum),
+    .init(workload: "hop", allocations: wakeUp, checksum: sum),
     .init(workload: "for-await", allocations: 0.1, checksum: sum),
     .init(workload: "payload", allocations: none, checksum: evenTriples),
     .init(workload: "current-value", allocations: none, checksum: sum),
@@ -38,10 +42,13 @@ struct Expectation {
     .init(workload: "merge", allocations: none) { 2 * sum(below: $0 / 2) },
     // A send that finds the subject busy is queued as one closure.
     .init(workload: "four-senders", allocations: 1.1) { 4 * sum(below: $0 / 4) },
-    // A burst costs one dispatch, and the machine decides how long bursts are: at worst, one value.
-    .init(workload: "main-actor", allocations: 7, checksum: sum),
+    .init(workload: "main-actor", allocations: wakeUp, checksum: sum),
+    // These three hold the consumer back, so their counts do not depend on a race.
+    .init(workload: "hop-paused", allocations: 0.1, checksum: sum),
+    .init(workload: "hop-backlog", allocations: 0.1, checksum: sum),
+    .init(workload: "main-backlog", allocations: 0.1, checksum: sum),
     .init(workload: "seq", allocations: none, checksum: evenTriples),
-    .init(workload: "command", allocations: 9 + none, checksum: sum),
+    .init(workload: "command", allocations: 8 + none, checksum: sum),
     .init(workload: "live-bytes", allocations: 0) { $0 },
   ]
 

@@ -30,6 +30,27 @@ func measureFurtherWorkloads() {
     s.complete()
     done.wait()
   }
+  measure("Rill", "hop-paused", small) { n, t in
+    sumOnHeldQueue(opaque(.from(0..<n)), t) {}
+  }
+  measure("Rill", "hop-backlog", small) { n, t in
+    let s = opaque(S())
+    sumOnHeldQueue(s.signal, t) {
+      for i in 0..<n { s.send(i) }
+      s.complete()
+    }
+  }
+  measure("Rill", "main-backlog", small) { n, t in
+    let (hold, done) = (DispatchSemaphore(value: 0), DispatchSemaphore(value: 0))
+    let s = opaque(S())
+    s.subscribe(
+      onNext: { @MainActor in t.sum &+= $0 }, onCompleted: { @MainActor in _ = done.signal() })
+    DispatchQueue.main.async { hold.wait() }
+    for i in 0..<n { s.send(i) }
+    s.complete()
+    hold.signal()
+    done.wait()
+  }
   measure("Rill", "seq", large) { n, t in
     for x in opaque(opaque(Seq(0..<n)).map(triple).filter(isEven)) { t.sum &+= x }
   }
@@ -39,6 +60,17 @@ func measureFurtherWorkloads() {
     for i in 0..<n { command.execute(i) }
     d.dispose()
   }
+}
+
+/// Sums `source` on a queue that starts only after `send`, so the sender never races the consumer.
+private func sumOnHeldQueue(_ source: Signal<Int, Never>, _ total: Total, after send: () -> Void) {
+  let (queue, done) = (DispatchQueue(label: "held"), DispatchSemaphore(value: 0))
+  queue.suspend()
+  source.deliver(on: .queue(queue)).subscribe(
+    onNext: { total.sum &+= $0 }, onCompleted: { done.signal() })
+  send()
+  queue.resume()
+  done.wait()
 }
 
 /// Prints the heap that one live subscription takes, bare and through three operators.

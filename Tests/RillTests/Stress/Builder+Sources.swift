@@ -100,7 +100,8 @@ extension Stress.Builder {
 
   private func diamond() -> Entrance {
     let other = MutableProperty(0)
-    graph.nudges.append { other.modify { $0 += 1 } }
+    // A subscriber that began with a draft of `other` would rightly hear nothing until the commit.
+    graph.nudges.append { if !Stress.isInBatch { other.modify { $0 += 1 } } }
     return property { source in
       source.derived { $0 }.combined(with: other) { parcel, _ in parcel }
         .combined(with: source) { long, short in

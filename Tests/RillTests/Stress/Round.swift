@@ -12,6 +12,15 @@ extension Stress {
     case meddling(@MainActor (Builder) -> Void)
   }
 
+  /// As the handlers of a command's ending are.
+  static var isInBatch: Bool {
+    let (probe, isHeard) = (MutableProperty(false), Shared(false))
+    let subscription = probe.subscribe { isHeard.value = $0 }
+    defer { subscription.dispose() }
+    probe.value = true
+    return !isHeard.value
+  }
+
   /// One graph, from its making until all of it has been freed.
   final class Round: Sendable {
     static let threads = 4
@@ -119,18 +128,9 @@ extension Stress {
 
     private func send(_ count: Int, as sender: Int, _ random: inout SeededGenerator) {
       let entrance = random.pick(graph.entrances)
-      if entrance.isProperty && sender >= Self.threads && isInBatch { return }
+      if entrance.isProperty && sender >= Self.threads && Stress.isInBatch { return }
       let lane = entrance.lanes[sender]
       for _ in 0..<count { lane.next { entrance.send(ledger.parcel($0, in: lane)) } }
-    }
-
-    /// As the handlers of a command's ending are.
-    private var isInBatch: Bool {
-      let (probe, isHeard) = (MutableProperty(false), Shared(false))
-      let subscription = probe.subscribe { isHeard.value = $0 }
-      defer { subscription.dispose() }
-      probe.value = true
-      return !isHeard.value
     }
 
     private func end(_ entrance: Entrance, _ random: inout SeededGenerator) {

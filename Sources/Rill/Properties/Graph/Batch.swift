@@ -136,9 +136,16 @@ final class Batch {
     return snapshot
   }
 
-  func suspend(_ watcher: Watcher) {
+  /// Returns false, and lets `watcher` go on hearing, if its node depends on no draft.
+  func suspend(_ watcher: Watcher, on thread: GraphThread) -> Bool {
+    let walk = thread.graph.walk
+    walk.begin(at: thread.graph.tick())
+    forEachDraft { cell, _ in walk.addOrigin(cell) }
+    walk.spread(includingDormant: true)
+    guard watcher.node.walk == walk.time else { return false }
     (isUsed, watcher.since) = (true, .max)
     leader.suspended.append(watcher)
+    return true
   }
 
   func holdReaders(reachedBy walk: Walk, on thread: GraphThread) {

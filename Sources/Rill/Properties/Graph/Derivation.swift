@@ -74,18 +74,23 @@ class Derivation: Node, @unchecked Sendable {  // Safe: as a `Node` is.
     Batch.awaitHolder(of: self, on: thread)
     // It is listed before the closure runs, so that a write meanwhile is not missed.
     watcher.join(at: thread.graph.tick())
-    return Evaluation.resolveAndUnlock(self, in: .newest, on: thread) { version in
-      let isShared = settledNewest?.toOpaque() == version.toOpaque()
-      if isShared { watcher.since = thread.graph.now }
-      version.lend(watcher.begin)
-      // A result that is this thread's alone has to be checked against what everybody sees.
-      if !isShared, let batch = thread.batch {
-        batch.suspend(watcher)
-      } else if !isShared {
-        thread.announce([Wave.Change(for: watcher)])
-      }
-      if isConstant { dismissWatchers(on: thread) }
-    }.takeRetainedValue()
+    var snapshot: Snapshot?
+    // Not nil: it needs the result.
+    let version = Evaluation.resolve(self, in: .newest, needsResult: true, on: thread) {
+      snapshot = $0
+    }.unsafelyUnwrapped
+    let isShared = settledNewest?.toOpaque() == version.toOpaque()
+    if isShared { watcher.since = thread.graph.now }
+    version.lend(watcher.begin)
+    // A result that is this thread's alone has to be checked against what everybody sees.
+    if !isShared && thread.batch?.suspend(watcher, on: thread) != true {
+      thread.announce([Wave.Change(for: watcher, reachedThrough: snapshot)])
+    }
+    snapshot = nil
+    if isConstant { dismissWatchers(on: thread) }
+    thread.graph.lock.unlock()
+    thread.tidyUp()
+    return version.takeRetainedValue()
   }
 
   /// Takes it out of the graph, when its property is freed. A chain of any length is freed in a loop.

@@ -90,19 +90,24 @@ final class Evaluation {
   }
 
   /// The same, but it keeps the lock. Unless it `needsResult`, it returns nil as soon as `node` is
-  /// sure to change, and so runs only the closures whose results may be cut off.
+  /// sure to change, and so runs only the closures whose results may be cut off. `keep` is offered
+  /// the snapshot, if it has needed one.
   @inline(__always) static func resolve(
-    _ node: Derivation, in view: Node.View, needsResult: Bool, on thread: GraphThread
+    _ node: Derivation, in view: Node.View, needsResult: Bool, on thread: GraphThread,
+    keep: (Snapshot) -> Void = { _ in }
   ) -> Unmanaged<Version>? {
     if thread.batch == nil, let version = node.settled(in: view) { return version.retain() }
     guard thread.evaluationDepth == 0 else {
-      return Evaluation().run(node, in: view, needsResult: needsResult, on: thread)
+      return Evaluation().run(node, in: view, needsResult: needsResult, on: thread, keep: keep)
     }
-    return borrow(thread.evaluator) { $0.run(node, in: view, needsResult: needsResult, on: thread) }
+    return borrow(thread.evaluator) {
+      $0.run(node, in: view, needsResult: needsResult, on: thread, keep: keep)
+    }
   }
 
   private func run(
-    _ node: Derivation, in view: Node.View, needsResult: Bool, on thread: GraphThread
+    _ node: Derivation, in view: Node.View, needsResult: Bool, on thread: GraphThread,
+    keep: (Snapshot) -> Void
   ) -> Unmanaged<Version>? {
     (self.view, startedAt, top) = (view, graph.tick(), .floor(needsResult: needsResult))
     (target, owner) = (.passUnretained(node), .passUnretained(thread))
@@ -128,7 +133,10 @@ final class Evaluation {
     }
     (thread.evaluation, thread.isTracking) = outer
     thread.evaluationDepth &-= 1
-    if snapshot != nil { thread.discard(snapshot.take()!) }
+    if snapshot != nil {
+      keep(snapshot!)
+      thread.discard(snapshot.take()!)
+    }
     if batch != nil { batch = nil }
     (target, owner, isOvertaken) = (nil, nil, false)
     frames.removeAll()

@@ -29,10 +29,14 @@ final class Wave: @unchecked Sendable {
     let version: Version?
     /// The only one who has to check. To another, a result that is computed again would seem new.
     let watcher: Watcher?
+    /// Has the edges by which earlier edits reach that watcher, until its node has edges of its own.
+    private var snapshot: Snapshot?
 
     init(to node: Node) { (self.node, version, watcher) = (node, node.settledNewestIfCell, nil) }
 
-    init(for watcher: Watcher) { (node, version, self.watcher) = (watcher.node, nil, watcher) }
+    init(for watcher: Watcher, reachedThrough snapshot: Snapshot? = nil) {
+      (node, version, self.watcher, self.snapshot) = (watcher.node, nil, watcher, snapshot)
+    }
   }
 
   private struct Edit {

@@ -10,13 +10,13 @@ final class CommandState: @unchecked Sendable {  // Safe: the cell's lock guards
     var idlePeriods = 0
   }
 
-  /// What a decision leaves its caller to do.
+  /// What has been decided about an execution that is not refused.
   struct Decision {
-    /// The execution whose work has to start.
-    var next: Execution?
+    /// Whether its work has to start.
+    var isAdmitted = false
     /// Executions that a restart has replaced. The caller has to `stop` each.
     var replaced: [Execution] = []
-    /// Whether the next one may run beside earlier work.
+    /// Whether it may run beside earlier work.
     var mayOverlap = false
     /// Whether nothing could be decided yet.
     var isPutOff = false
@@ -26,23 +26,23 @@ final class CommandState: @unchecked Sendable {  // Safe: the cell's lock guards
   let isEnabled: Property<Bool>
 
   private let cell = Variable(Status())
-  private let published: Property<Status>
-  private let condition: Property<Bool>
-  private var running = LinkedList<Execution>()
-  private var waiting = LinkedList<Execution>()
+  private let condition: Derivation.Input
+  // Unchecked access is safe because none lasts over a call (workload `command`).
+  @exclusivity(unchecked) private var running = LinkedList<Execution>()
+  @exclusivity(unchecked) private var waiting = LinkedList<Execution>()
   /// Those that came while another thread's batch had changed the state, and all that followed.
-  private var undecided = LinkedList<Execution>()
-  private var isConcurrent: Bool
-  private var followsCondition = true
+  @exclusivity(unchecked) private var undecided = LinkedList<Execution>()
+  @exclusivity(unchecked) private var isConcurrent: Bool
+  @exclusivity(unchecked) private var followsCondition = true
   /// How often the last running execution has ended.
-  private var idlePeriods = 0
+  @exclusivity(unchecked) private var idlePeriods = 0
   /// What holds while it is not concurrent.
   private let policy: WhileExecuting
 
   init(condition: Property<Bool>, whileExecuting policy: WhileExecuting) {
-    self.condition = condition
+    self.condition = condition.asInput
     (isConcurrent, self.policy) = policy == .runConcurrently ? (true, .refuse) : (false, policy)
-    published = cell.readOnly
+    let published = cell.readOnly
     isExecuting = published.deriving(isSame: ==) { $0.isExecuting }
     isEnabled = published.deriving(isSame: ==) { status in
       status.isAccepting
@@ -75,7 +75,10 @@ final class CommandState: @unchecked Sendable {  // Safe: the cell's lock guards
   func begin(_ execution: Execution, isRetry: Bool, for executor: Executor) -> Decision? {
     var seenBefore: Int?
     while true {
-      let (seen, isEnabled) = withoutTracking { (published.value.idlePeriods, condition.value) }
+      let seen = cell.withCurrentVersion { $0.value(as: Status.self).idlePeriods }
+      let isEnabled = GraphThread.withCurrent { thread in
+        borrow(condition.node) { $0.peek(on: thread).value(as: Bool.self) }
+      }
       let decision: Decision?? = decide {
         guard !isRetry || execution.phase == .undecided else { return Decision() }
         if !isRetry && !undecided.isEmpty || putsOff(for: executor) {
@@ -115,30 +118,30 @@ final class CommandState: @unchecked Sendable {  // Safe: the cell's lock guards
       waiting.append(execution)
       return Decision()
     }
-    var decision = Decision(mayOverlap: isConcurrent)
+    var decision = Decision(isAdmitted: true, mayOverlap: isConcurrent)
     while !isConcurrent, let old = running.popFirst() {
       old.phase = .outside
       old.willStop()
       decision.replaced.append(old)
     }
-    decision.next = admit(execution)
+    admit(execution)
     return decision
   }
 
-  /// Nil if `execution` is neither running nor waiting, so that of an ending and a cancellation
-  /// only one counts.
-  func end(_ execution: Execution) -> Decision? {
+  /// Returns the execution that has to start next, if any. Nil if `execution` is neither running nor
+  /// waiting, so that of an ending and a cancellation only one counts.
+  func end(_ execution: Execution) -> Execution?? {
     decide {
       switch exchange(&execution.phase, with: .outside) {
       case .outside: return nil
       case .undecided:
         undecided.remove(execution)
-        return Decision()
+        return .some(nil)
       case .waiting: waiting.remove(execution)
       case .running: running.remove(execution)
       }
       if running.isEmpty && waiting.isEmpty { idlePeriods &+= 1 }
-      return Decision(next: running.isEmpty ? waiting.popFirst().map(admit) : nil)
+      return .some(running.isEmpty ? waiting.popFirst().map(admit) : nil)
     }
   }
 
@@ -155,7 +158,7 @@ final class CommandState: @unchecked Sendable {  // Safe: the cell's lock guards
       followsCondition: followsCondition, idlePeriods: idlePeriods)
   }
 
-  private func admit(_ execution: Execution) -> Execution {
+  @discardableResult private func admit(_ execution: Execution) -> Execution {
     execution.phase = .running
     running.append(execution)
     return execution
@@ -163,13 +166,16 @@ final class CommandState: @unchecked Sendable {  // Safe: the cell's lock guards
 
   @inline(__always) private func decide<Result>(_ body: () -> Result) -> Result {
     var result: Result?
-    cell.edit { _ in
-      let before = status
-      result = .some(body())
-      return status != before
-    } change: { version in
-      version.withStored { (stored: Stored<Status>) in stored.value = status }
+    // Safe: this holds it.
+    borrow(cell) { cell in
+      cell.update { _ in
+        let before = status
+        result = .some(body())
+        return status != before
+      } change: { version in
+        version.withStored { (stored: Stored<Status>) in stored.value = status }
+      }
     }
-    return result!
+    return result.take()!
   }
 }

@@ -13,7 +13,10 @@ final class EventOrder: Sendable {
   @inline(__always) func tell(_ now: () -> Void, later: () -> () -> Void) {
     let isNested = teller.load(ordering: .relaxed) == CurrentThread.id
     if isNested && waitingCount.load(ordering: .relaxed) == 0 { return now() }
-    gate.take(gate.tryEnter() ? .now : gate.commit { waiting(later()) }) { asTeller(now) }
+    // Safe: this holds its gate (workload `command`).
+    borrow(gate) { gate in
+      gate.take(gate.tryEnter() ? .now : gate.commit { waiting(later()) }) { asTeller(now) }
+    }
   }
 
   private func waiting(_ event: @escaping () -> Void) -> () -> Void {

@@ -28,18 +28,18 @@ final class Execution: ListNode, @unchecked Sendable {  // Safe: see each variab
   func keepTaskContext() { work.context = work.lastingContext() }
 
   /// Until `stop`, it may yet start a task, and so counts as one.
-  func willStop() { work.scope?.tasks?.taskWillStart() }
+  func willStop() { withTasks { $0.taskWillStart() } }
 
   func stop() {
     work.dispose()
-    work.scope?.tasks?.taskDidReturn()
+    withTasks { $0.taskDidReturn() }
     outcome.finish(nil)
   }
 
   /// Makes the work's signal and subscribes to it, unless it has been cancelled. That may take time,
   /// so it counts as one of the work's tasks.
   func subscribe(_ body: () -> Void) {
-    work.scope?.tasks?.taskWillStart()
+    withTasks { $0.taskWillStart() }
     isSubscribing.store(true, ordering: .relaxed)
     if !work.hasEnded { body() }
     finishSubscribing()
@@ -47,6 +47,12 @@ final class Execution: ListNode, @unchecked Sendable {  // Safe: see each variab
 
   /// A signal that has ended by itself has nothing more to do in `subscribe`.
   func finishSubscribing() {
-    if isSubscribing.exchange(false, ordering: .relaxed) { work.scope?.tasks?.taskDidReturn() }
+    guard isSubscribing.load(ordering: .relaxed) else { return }
+    if isSubscribing.exchange(false, ordering: .relaxed) { withTasks { $0.taskDidReturn() } }
+  }
+
+  /// Safe: `work` keeps the scope that the executor has given it (workload `command`).
+  @inline(__always) private func withTasks(_ body: (RunningTasks) -> Void) {
+    borrow(work.scope!.tasks!, body)
   }
 }

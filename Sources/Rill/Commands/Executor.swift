@@ -50,7 +50,7 @@ class Executor: @unchecked Sendable {  // Safe: it has only constants and an ato
   private final func act(on decision: CommandState.Decision?, for execution: Execution) {
     guard let decision else { return refuse(execution) }
     for old in decision.replaced { old.stop() }
-    if decision.next == nil {
+    if !decision.isAdmitted {
       if execution.work.isDisposed { cancel(execution) }
     } else if decision.mayOverlap || tasks.isIdle {
       start(execution)
@@ -92,16 +92,24 @@ class Executor: @unchecked Sendable {  // Safe: it has only constants and an ato
     order.tell(end) { end }
   }
 
-  /// What the handlers of the ending write is one edit with the change of state.
-  fileprivate final func finish(
-    _ execution: Execution, _ error: (any Error)?, after last: () -> Void = {}
-  ) {
+  /// What the handlers of the ending write is one edit with the change of state. Where there is no
+  /// handler to run, it needs no batch.
+  fileprivate final func finish(_ execution: Execution, _ error: (any Error)?) {
+    guard error == nil && !execution.outcome.hasBeenJoined else {
+      return finish(execution, error) {}
+    }
+    guard let next = state.end(execution) else { return }
+    execution.outcome.finish(nil)
+    if let next { startAfterEarlierWork(next) }
+  }
+
+  private final func finish(_ execution: Execution, _ error: (any Error)?, after last: () -> Void) {
     let next: Execution? = withBatchedUpdates {
-      guard let decision = state.end(execution) else { return nil }
+      guard let next = state.end(execution) else { return nil }
       state.holdReaders()
       last()
       execution.outcome.finish(error.map(publish))
-      return decision.next
+      return next
     }
     if let next { startAfterEarlierWork(next) }
   }
@@ -158,7 +166,12 @@ final class TypedExecutor<Output: Sendable, Failure: Error>: Executor, @unchecke
 
   /// The turn among all outputs is taken first, since a handler of the result may restart the command.
   override fileprivate func send(_ output: borrowing OpaqueValue, of execution: Execution) {
-    let all = outputs.broadcaster
+    // Safe: this holds the subject.
+    borrow(outputs.broadcaster) { send(output, of: execution, to: $0) }
+  }
+
+  @inline(__always)
+  private func send(_ output: borrowing OpaqueValue, of execution: Execution, to all: Broadcaster) {
     func later() -> () -> Void {
       let copy = output.copy(as: Output.self)
       return { all.deliver(typed: copy) }

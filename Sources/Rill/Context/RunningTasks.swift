@@ -1,27 +1,35 @@
+import Synchronization
+
 /// Counts the tasks that are started above a subscription, so that its maker can wait for those that
 /// were cancelled. Give it to the subscription in a `Scope`.
 final class RunningTasks: Sendable {
-  private let state = Locked((count: 0, waiting: [() -> Void]()))
+  /// Twice the number of tasks, and one more while an action waits (workload `command`).
+  private let state = Atomic(0)
+  private let waiting = Locked<[() -> Void]>([])
 
-  var isIdle: Bool { state.withLock { $0.count == 0 } }
+  var isIdle: Bool { state.load(ordering: .acquiring) < 2 }
 
-  func taskWillStart() { state.withLock { $0.count += 1 } }
+  func taskWillStart() { state.add(2, ordering: .relaxed) }
 
   func taskDidReturn() {
-    let waiting = state.withLock { state in
-      state.count -= 1
-      return state.count == 0 ? exchange(&state.waiting, with: []) : []
-    }
-    for action in waiting { action() }
+    if state.subtract(2, ordering: .acquiringAndReleasing).newValue == 1 { runWaitingIfIdle() }
   }
 
   /// Runs `action` when no task is running: now, or at the end of the last one. End the subscription
   /// first, so that no further task begins its work.
   func whenAllHaveReturned(_ action: @escaping () -> Void) {
-    let isIdle = state.withLock { state in
-      if state.count > 0 { state.waiting.append(action) }
-      return state.count == 0
+    waiting.withLock { waiting in
+      waiting.append(action)
+      state.bitwiseOr(1, ordering: .acquiringAndReleasing)
     }
-    if isIdle { action() }
+    runWaitingIfIdle()
+  }
+
+  private func runWaitingIfIdle() {
+    let due = waiting.withLock { waiting in
+      let isIdle = state.compareExchange(expected: 1, desired: 0, ordering: .acquiring).exchanged
+      return isIdle ? exchange(&waiting, with: []) : []
+    }
+    for action in due { action() }
   }
 }

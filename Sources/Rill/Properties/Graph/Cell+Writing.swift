@@ -44,6 +44,21 @@ extension Cell {
     }
   }
 
+  /// `edit`, for closures that run none of the user's code, and so need no batch of their own.
+  @inline(__always) final func update(admit: (Version) -> Bool, change: (Version) -> Void) {
+    GraphThread.withCurrent { thread in
+      enter()
+      guard thread.batch == nil && !hasDrafts else {
+        lock.unlock()
+        return edit(admit: admit, change: change)
+      }
+      guard borrow(newest, admit) else { return lock.unlock() }
+      Graph.shared.lock.lock()
+      joinGraph()
+      commitAndUnlock(change, on: thread)
+    }
+  }
+
   /// Changes the value under the cell's lock, in a batch, unless `admit` returns false.
   ///
   /// `admit` runs under that lock too, and is given the version that would be changed.
@@ -132,6 +147,12 @@ extension Cell {
       lock.unlock()
       return false
     }
+    commitAndUnlock(change, on: thread)
+    return true
+  }
+
+  /// Call under both locks, outside a batch.
+  private final func commitAndUnlock(_ change: (Version) -> Void, on thread: GraphThread) {
     let delivery = commit(on: thread) {
       // The value is later than those of open batches, and does not depend on them.
       if hasDrafts {
@@ -139,15 +160,14 @@ extension Cell {
       }
       unshare(&newest, on: thread)
       borrow(newest) { version in
-        version.label = nil
+        if version.label != nil { version.label = nil }
         change(version)
       }
     }
-    thread.graph.lock.unlock()
+    Graph.shared.lock.unlock()
     lock.unlock()
     delivery?.run(on: thread)
     thread.tidyUp()
-    return true
   }
 
   /// For the `modify` that has opened `batch`. Call under the cell's lock, which it lets go of.

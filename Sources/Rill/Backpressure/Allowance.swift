@@ -14,6 +14,10 @@ final class Allowance: Valve, @unchecked Sendable {  // Safe: `lock` guards the 
   /// The input has ended. What is charged to it goes to its payer.
   private var isRetired = false
   private var holds = 0
+  /// Who waits for its turn behind this input, and the thread that is starting this, if one is.
+  private var heldUp: (outer: Allowance, starter: UInt)?
+  /// It has paused while it was being started.
+  private let isLate = Atomic(false)
 
   /// Nil where nothing below can pause.
   @inline(__always) static func make(
@@ -89,8 +93,17 @@ final class Allowance: Valve, @unchecked Sendable {  // Safe: `lock` guards the 
     settle()
   }
 
-  /// Keeps a synchronous input from going on for as long as any such hold lasts.
-  func waitForTurn(during hold: Hold) {
+  /// Without a pause, a synchronous inner signal would end before its outer one sent again. So if
+  /// `inner` pauses inside `start`, `outer` is closed until that has caught up.
+  @inline(__always)
+  static func starting(_ inner: Allowance?, holdingUp outer: Allowance?, _ start: () -> Void) {
+    guard let inner, let outer else { return start() }
+    inner.lock.withLock { inner.heldUp = (outer, CurrentThread.id) }
+    start()
+    inner.lock.withLock { inner.heldUp?.starter = 0 }
+  }
+
+  private func waitForTurn(during hold: Hold) {
     lock.withLock {
       holds += 1
       close(for: .turn)
@@ -107,6 +120,11 @@ final class Allowance: Valve, @unchecked Sendable {  // Safe: `lock` guards the 
   override func notice(_ hold: Hold, by route: Hold.Route) {
     guard route.isClear() else { return }
     for input in withPayers.prefix(while: { !$0.listens }) { input.settle() }
+    guard route.isSynchronous, let (outer, starter) = lock.withLock({ heldUp }) else { return }
+    if starter == CurrentThread.id || isLate.load(ordering: .relaxed) && outer.isClosed {
+      isLate.store(true, ordering: .relaxed)
+      outer.waitForTurn(during: hold)
+    }
   }
 
   private var withPayers: some Sequence<Allowance> { sequence(first: self) { $0.nextPayer } }

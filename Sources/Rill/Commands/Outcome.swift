@@ -61,7 +61,7 @@ final class TypedOutcome<Output>: Outcome, @unchecked Sendable {  // Safe: see `
 }
 
 /// What a signal of an outcome holds. Its subscriptions do not.
-private final class Replay: Recipe, @unchecked Sendable {  // Safe: only `deinit` uses its variable as one.
+private final class Replay: Recipe, @unchecked Sendable {  // Safe: `outcome` is never set again.
   @exclusivity(unchecked) private var outcome: Outcome
 
   init(of outcome: Outcome) {

@@ -12,6 +12,8 @@ final class Leaf: Stage, GateTarget {
   private let allowance: Allowance?
   /// Where the value of an inner `just` goes. Safe: the runner holds it (workload `flat-map`).
   private let justOutput: Unmanaged<Stage>?
+  /// For an outer signal: what its error waits behind, so that a pause costs no value.
+  @exclusivity(unchecked) private var turnOfError: Allowance?
   private let phase = Atomic(Phase.starting)
   private let startingThread = CurrentThread.id
   // Safe: `phase` hands these over between the thread that starts the part and the one that ends it.
@@ -38,6 +40,7 @@ final class Leaf: Stage, GateTarget {
     spawningBy step: Step, in runner: PlanRunner, under join: Frame, _ strand: Strand
   ) {
     self.init(step, in: runner, under: join, strand)
+    turnOfError = Allowance.make(behind: runner.valve)
     subscription.asksForCause = true
   }
 
@@ -108,16 +111,19 @@ final class Leaf: Stage, GateTarget {
     let strand = runner.branch(
       for: inner, payer: allowance, context: Cause.sender(orElse: context))
     StackGuard.checkInAnyBuild()
-    let next: PlanRunner.Action?
-    if inner.recipe is Plan {
-      next = .start(inner, under: join, strand)
-    } else {
+    var (isOver, error): (Bool, (any Error)?) = (false, nil)
+    Allowance.starting(strand.allowance, holdingUp: turnOfError) {
+      guard !(inner.recipe is Plan) else {
+        error = runner.run(.start(inner, under: join, strand), inside: join)
+        return
+      }
       let leaf = Leaf.part(in: runner, under: join, strand)
-      let isRunning = leaf.launch(inner)
-      guard isRunning || leaf.error != nil else { return leaveJoin(join, strand) }
-      next = isRunning ? nil : leaf.takeSequel()
+      guard !leaf.launch(inner) else { return }
+      isOver = leaf.error == nil
+      if !isOver, let next = leaf.takeSequel() { error = runner.run(next, inside: join) }
     }
-    if let next, let error = runner.run(next, inside: join) {
+    if isOver { return leaveJoin(join, strand) }
+    if let error {
       hasEscaped = true
       return end(error)
     }
@@ -145,6 +151,9 @@ final class Leaf: Stage, GateTarget {
 
   private func end(_ error: (any Error)?) {
     runner.withScope(of: frame) { $0.endChild(subscription) }
+    if error != nil && !hasEscaped, let turn = turnOfError.take(), turn.isClosed {
+      return runner.scope(of: frame).whenReady(behind: turn) { self.end(error) }
+    }
     self.error = error
     if startingThread != CurrentThread.id && phase.load(ordering: .relaxed) == .starting {
       wayBack = Place.wayBack

@@ -14,6 +14,7 @@ final class Standby: Recipe, @unchecked Sendable {  // Safe: `lock` guards the v
 
   private let lock = Lock()
   private var holds = 0
+  private weak var latestHold: Hold?
   private var early: Holding?
   private var hasStarted = false
 
@@ -82,7 +83,7 @@ final class Standby: Recipe, @unchecked Sendable {  // Safe: `lock` guards the v
   /// Returns true if the part has ended.
   private func subscribe(during hold: Hold, mayBegin: Bool) -> Bool {
     let (holding, isNew): (Holding?, Bool) = lock.withLock {
-      holds += 1
+      (holds, latestHold) = (holds + 1, hold)
       let isNew = early == nil && mayBegin && !hasStarted
       if isNew { early = .make("concat", of: valueType, under: parent, behind: valve) }
       return (early, isNew)
@@ -92,8 +93,15 @@ final class Standby: Recipe, @unchecked Sendable {  // Safe: `lock` guards the v
     if isNew {
       (holding.input.context, holding.input.asksForCause) = (context, true)
       part.start(holding.makeStage())
+      guard !holding.input.hasEnded else { return true }
+      holding.input.addCleanUp { [weak self] in self?.partDidEnd() }
     }
     return holding.input.hasEnded
+  }
+
+  private func partDidEnd() {
+    guard let hold = lock.withLock({ early == nil ? nil : latestHold }) else { return }
+    following?.listen(during: hold, mayBegin: true)
   }
 
   private func holdDidEnd() {

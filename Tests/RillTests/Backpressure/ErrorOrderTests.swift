@@ -72,6 +72,15 @@ private let companions: [String: Step] = [
   "mergeSorted": { Source.mergeSorted([$0, later(0, on: $1)], by: <) },
 ]
 
+/// Each makes a synchronous signal of 2,000 rows of its source's value.
+private let unpackers: [String: @Sendable (Source) -> Source] = [
+  "flatMap": { $0.flatMap { _ in .from(0..<2000) } },
+  "flatMap of a plan": { $0.flatMap { _ in Source.from(0..<900).concat(.from(900..<2000)) } },
+  "bind": { $0.bind { { _ in .next(Source.from(0..<2000)) } } },
+  "flatMapLatest": { $0.flatMapLatest { _ in .from(0..<2000) } },
+  "flatMapFirst": { $0.flatMapFirst { _ in .from(0..<2000) } },
+]
+
 /// An error keeps its place in line.
 @Suite struct ErrorOrderTests {
   private let time = TestScheduler()
@@ -98,6 +107,48 @@ private let companions: [String: Step] = [
     #expect(got.events == [.error(TestError())])
     time.run()
     #expect(time.now == .zero)
+  }
+
+  @Test(arguments: unpackers.keys.sorted(), [false, true])
+  func anErrorWaitsForAnInnerSignalThatOnlyAPauseHoldsBack(step: String, isLive: Bool) {
+    let pages = Subject<Int, TestError>()
+    let got = unpackers[step]!(isLive ? pages.signal : failing(after: 1)).deliver(on: time).record()
+    pages.send(0)
+    pages.fail(TestError())
+    time.run()
+    #expect(got.values == Array(0..<2000) && got.error == TestError())
+  }
+
+  @Test func aCursorOfPagesLosesNoRowUnderRetry() {
+    let position = Shared(0)
+    let pages = Source.deferred { position.value == 0 ? failing(after: 3) : .from(3..<5) }
+      .doOnNext { position.value = $0 + 1 }.deliver(on: time)
+    let got = pages.flatMap { .from($0 * 1000..<($0 + 1) * 1000) }.retry(1)
+      .slowly(.milliseconds(1), on: time).record()
+    time.run()
+    #expect(got.values.sorted() == Array(0..<5000) && got.isCompleted)
+  }
+
+  @Test func anErrorDoesNotWaitForAnInnerSignalThatHasAThreadOfItsOwn() {
+    let (pages, stalled) = (Subject<Int, TestError>(), TestScheduler())
+    let got = pages.flatMap { _ in Source.from(0..<100_000).subscribe(on: time) }
+      .deliver(on: stalled).record()
+    pages.send(0)
+    time.run()
+    pages.fail(TestError())
+    stalled.run()
+    #expect(got.values.count < 1000 && got.error == TestError())
+  }
+
+  @Test func disposalEndsTheWaitOfAnError() {
+    let (read, errors) = (Shared(0), Shared(0))
+    let got = failing(after: 1).flatMap { _ in Source.from(0...).doOnNext { _ in read.increment() }
+    }
+    .doOnError { _ in errors.increment() }.deliver(on: time).record()
+    let before = read.value
+    got.dispose()
+    time.run()
+    #expect(read.value == before && errors.value == 0)
   }
 
   @Test(arguments: holders.keys.sorted()) func aRetryThatResumesLosesNothing(step: String) {

@@ -54,6 +54,20 @@ private let lives: [String: @Sendable () -> Live] = [
     #expect(got.values == Array(1...count) + [-1, -2])
   }
 
+  @Test(arguments: [3, 2000]) func eachLivePartThatEndsInThePauseHandsOverToTheNext(count: Int) {
+    let (hello, ready, live) = (Subject<Int, Never>(), Subject<Int, Never>(), Subject<Int, Never>())
+    let got = Ints.from(1...count).concat(hello.take(1)).concat(ready).concat(live)
+      .deliver(on: time).record()
+    for early in [ready, live] { early.send(0) }
+    hello.send(-1)
+    live.send(0)
+    ready.send(-2)
+    ready.complete()
+    live.send(-3)
+    time.run()
+    #expect(got.values == Array(1...count) + [-1, -2, -3])
+  }
+
   @Test(arguments: lives.keys.sorted()) func soDoesAnythingLive(kind: String) {
     let live = lives[kind]!()
     let got = Ints.from(1...600).concat(live.signal).deliver(on: time).record()

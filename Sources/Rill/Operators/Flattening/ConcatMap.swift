@@ -8,9 +8,10 @@ extension SignalSource {
   /// concatMap  --1--2-3|
   /// ```
   ///
-  /// The source is asked to pause when many signals wait. Completes when the source and every inner
-  /// signal have. The source's error waits for the signals that came before it, and an inner
-  /// signal's is passed on at once.
+  /// `transform` runs when the value comes, so put a call that starts work, such as a command's
+  /// `execute`, inside `deferred`. The source is asked to pause when many signals wait. Completes when
+  /// the source and every inner signal have. The source's error waits for the signals that came before
+  /// it, and an inner signal's is passed on at once.
   public func concatMap<U>(_ transform: @escaping @Sendable (Value) -> Signal<U, Failure>)
     -> Signal<U, Failure>
   {

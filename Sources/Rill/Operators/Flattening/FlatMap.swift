@@ -10,7 +10,8 @@ extension SignalSource {
   ///
   /// With `maxConcurrent` signals running, further ones wait their turn, and the source is asked
   /// to pause when many do. Completes when the source and every inner signal have. An error is passed on
-  /// at once, but with a limit, the source's error waits for the signals that came before it.
+  /// at once, but with a limit, the source's error waits for the signals that came before it. With
+  /// none, it waits only for synchronous ones that have paused.
   public func flatMap<U>(
     maxConcurrent: Int = .max, _ transform: @escaping @Sendable (Value) -> Signal<U, Failure>
   ) -> Signal<U, Failure> {

@@ -1,5 +1,3 @@
-import Synchronization
-
 /// One subscription that follows one inner signal at a time.
 ///
 /// Switching happens outside the gate, and what an old input
@@ -21,8 +19,6 @@ final class Switcher {
   @exclusivity(unchecked) private var charged: Allowance?
   /// The way to the output for a `just`.
   @exclusivity(unchecked) private var direct: Inlet?
-  /// The thread that is starting an inner signal.
-  private let starter = Atomic<UInt>(0)
   /// Belongs to the gate's owner.
   private var isOuterDone = false
 
@@ -82,8 +78,7 @@ final class Switcher {
   private func makePausingInlet(for inner: RawSignal, replacing old: Subscription?) -> Inlet {
     let allowance = Allowance.make(behind: gate, payer: account, listens: true)
     exchange(&charged, with: inner.traits.contains(.listens) ? nil : allowance)?.retire()
-    return makeInlet(
-      behind: turnTaker(above: allowance) ?? gate, charging: allowance, replacing: old)
+    return makeInlet(behind: allowance ?? gate, charging: allowance, replacing: old)
   }
 
   /// It needs no subscription of its own.
@@ -99,21 +94,8 @@ final class Switcher {
 
   @inline(__always) private func start(_ inner: RawSignal, _ inlet: __owned Inlet) {
     guard account != nil else { return inner.start(inlet) }
-    starter.store(CurrentThread.id, ordering: .relaxed)
-    inner.start(inlet)
-    starter.store(0, ordering: .relaxed)
+    Allowance.starting(inlet.allowance, holdingUp: account) { inner.start(inlet) }
     if inlet.subscription.hasEnded { inlet.allowance?.retire() }
-  }
-
-  /// Without a pause, a synchronous inner signal would end before a synchronous outer one sent again.
-  /// So the outer one waits for an inner one that pauses while it starts.
-  private func turnTaker(above allowance: Allowance?) -> Valve? {
-    guard let allowance, let account else { return nil }
-    return HoldListener(downstream: allowance) { [weak self] hold, isClear in
-      guard isClear, self?.starter.load(ordering: .relaxed) == CurrentThread.id || account.isClosed
-      else { return }
-      account.waitForTurn(during: hold)
-    }
   }
 
   private func innerDidEnd(_ input: Subscription, _ error: (any Error)?) {
@@ -127,6 +109,9 @@ final class Switcher {
 
   private func outerDidEnd(_ error: (any Error)?) {
     output.subscription.disposeChild(outer)
+    if error != nil, let account, account.isClosed {
+      return output.subscription.whenReady(behind: account) { self.outerDidEnd(error) }
+    }
     gate.run { [self] in
       isOuterDone = true
       // In the gate, an inner signal that has ended shows as a disposed input.

@@ -103,7 +103,7 @@ extension RandomGraph {
       [.reorders, .holds], grows: 2)
     add(
       "flatMapLong", source.flatMap { .from($0..<$0 + 300) }, trace.flatMap { $0..<$0 + 300 },
-      sideBySide, grows: 300)
+      [.reorders, .holds], grows: 300)
     add(
       "concatMapLong", source.concatMap { .from($0..<$0 + 300) }, trace.flatMap { $0..<$0 + 300 },
       .holds, grows: 300)

@@ -28,15 +28,15 @@ final class Prefetch: Valve, @unchecked Sendable {  // Safe: `lock` guards the v
   /// Call after each value. Other inputs may keep the queue full, so the source sends some values in
   /// any case, and then waits only for its own.
   func noteValue() {
-    let isReady = lock.withLock {
+    let valuesAtClosing: Int? = lock.withLock {
       valuesSinceOpening &+= 1
       guard valuesSinceOpening >= fullAt - fullAt / 4, queue.depth >= fullAt, !isFull else {
-        return true
+        return nil
       }
       close(for: .full)
-      return false
+      return valuesSinceOpening
     }
-    if !isReady { wait(valuesAtClosing: lock.withLock { valuesSinceOpening }) }
+    if valuesAtClosing != nil { wait(valuesAtClosing: valuesAtClosing) }
   }
 
   private func wait(valuesAtClosing: Int?) {

@@ -6,9 +6,7 @@ package enum Place: Equatable, Sendable {
   case thread
   case task
   case main
-  /// One of Rill's background schedulers.
-  case queue(DispatchQueue)
-  /// Any other scheduler, in an action that Rill has given it.
+  /// One of Rill's background schedulers, or any other in an action that Rill has given it.
   case scheduler(WayBack)
   /// An actor, a loop or a blocking reader, which has identified itself by `enter`.
   case consumer(UInt)
@@ -23,8 +21,9 @@ package enum Place: Equatable, Sendable {
     if id == virtualTimeID { return .virtualTime }
     if CurrentThread.isOnMainQueue { return .main }
     if id != 0 { return .consumer(id) }
-    if let queue = CurrentThread.schedulerQueue { return .queue(queue) }
-    if let wayBack = WayBack.marked { return .scheduler(wayBack) }
+    if let wayBack = CurrentThread.schedulerQueue.map(WayBack.init(to:)) ?? .marked {
+      return .scheduler(wayBack)
+    }
     return CurrentThread.isInTask ? .task : .thread
   }
 
@@ -32,20 +31,9 @@ package enum Place: Equatable, Sendable {
   /// code there, since other code there may go on to wait for a result.
   static var wayBack: WayBack? {
     switch current {
-    case .queue(let queue): WayBack(to: queue)
     case .scheduler(let wayBack): wayBack
     case .main: entered.current == 0 ? .marked : WayBack(to: .main)
     default: nil
-    }
-  }
-
-  package static func == (one: Place, other: Place) -> Bool {
-    switch (one, other) {
-    case (.thread, .thread), (.task, .task), (.main, .main), (.virtualTime, .virtualTime): true
-    case (.queue(let one), .queue(let other)): one === other
-    case (.scheduler(let one), .scheduler(let other)): one === other
-    case (.consumer(let one), .consumer(let other)): one == other
-    default: false
     }
   }
 
@@ -64,7 +52,6 @@ package enum Place: Equatable, Sendable {
     let (here, source) = (Place.current, Transfer(source))
     switch (self, here) {
     case (here, _), (.virtualTime, _), (_, .virtualTime): source.value()
-    case (.queue(let queue), _): queue.async { source.value() }
     case (.scheduler(let wayBack), _): wayBack.send { source.value() }
     case (_, .thread), (.consumer, .task): source.value()
     default: DispatchQueue.global().async { source.value() }

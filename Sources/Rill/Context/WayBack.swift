@@ -1,16 +1,23 @@
 import Dispatch
 
 /// How work gets to the scheduler that is running some code.
-package final class WayBack: Sendable {
+package final class WayBack: Equatable, Sendable {
   typealias Work = @Sendable () -> Void
 
   private static let ofThread = ThreadScoped<WayBack>()
 
   private let schedule: @Sendable (@escaping Work) -> Void
+  private let queue: DispatchQueue?
 
-  init(_ schedule: @escaping @Sendable (@escaping Work) -> Void) { self.schedule = schedule }
+  init(_ schedule: @escaping @Sendable (@escaping Work) -> Void) {
+    (self.schedule, queue) = (schedule, nil)
+  }
 
-  convenience init(to queue: DispatchQueue) { self.init { queue.async(execute: $0) } }
+  init(to queue: DispatchQueue) { (schedule, self.queue) = ({ queue.async(execute: $0) }, queue) }
+
+  package static func == (one: WayBack, other: WayBack) -> Bool {
+    one === other || one.queue != nil && one.queue === other.queue
+  }
 
   /// Nil outside `mark`.
   static var marked: WayBack? { ofThread.current }

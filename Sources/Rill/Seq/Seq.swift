@@ -65,14 +65,19 @@ extension Seq {
     return isEager ? result.eagerly : result
   }
 
+  /// An empty state that came last would have the next object's address, which misleads ThreadSanitizer.
+  @inlinable @inline(__always)
+  consuming func box<State>(with state: State) -> Confined<(state: State, source: Iterator)> {
+    Confined((state: state, source: makeIterator()))
+  }
+
   /// A sequence whose every element `pull` makes from this one and from `state`.
   @inlinable @inline(__always)
   consuming func pulling<State, Output>(
     _ state: State, _ pull: @escaping (inout Iterator, inout State) -> Output?
   ) -> Seq<Output> {
     let isEager = isEager
-    // An empty state that came last would have the next object's address, which misleads ThreadSanitizer.
-    let box = Confined((state: state, source: makeIterator()))
+    let box = box(with: state)
     let node = SeqNode<Output>(.elements { pull(&box.value.source, &box.value.state) })
     return Seq<Output>(node: node).eager(if: isEager)
   }
@@ -89,8 +94,7 @@ extension Seq {
     _ state: State, _ nextPart: @escaping (inout Iterator, inout State) -> BindStep<Seq<Output>>
   ) -> Seq<Output> {
     let isEager = isEager
-    // An empty state that came last would have the next object's address, which misleads ThreadSanitizer.
-    let box = Confined((state: state, source: makeIterator()))
+    let box = box(with: state)
     let node = SeqNode<Output>(
       .parts {
         switch nextPart(&box.value.source, &box.value.state) {

@@ -34,7 +34,7 @@ final class Hold {
         return
       }
       valve.notice(self, by: route)
-      guard let queue = valve as? QueueValve else { continue }
+      guard valve.downstream != nil, let queue = valve as? QueueValve else { continue }
       route.isClear = { [before = route.isClear] in queue.depth == 0 && before() }
     }
   }

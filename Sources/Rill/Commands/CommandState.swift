@@ -168,7 +168,7 @@ final class CommandState: @unchecked Sendable {  // Safe: the cell's lock guards
     var result: Result?
     // Safe: this holds it.
     borrow(cell) { cell in
-      cell.update { _ in
+      cell.update {
         let before = status
         result = .some(body())
         return status != before

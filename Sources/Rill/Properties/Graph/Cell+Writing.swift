@@ -45,14 +45,14 @@ extension Cell {
   }
 
   /// `edit`, for closures that run none of the user's code, and so need no batch of their own.
-  @inline(__always) final func update(admit: (Version) -> Bool, change: (Version) -> Void) {
+  @inline(__always) final func update(admit: () -> Bool, change: (Version) -> Void) {
     GraphThread.withCurrent { thread in
       enter()
       guard thread.batch == nil && !hasDrafts else {
         lock.unlock()
-        return edit(admit: admit, change: change)
+        return edit(admit: { _ in admit() }, change: change)
       }
-      guard borrow(newest, admit) else { return lock.unlock() }
+      guard admit() else { return lock.unlock() }
       Graph.shared.lock.lock()
       joinGraph()
       commitAndUnlock(change, on: thread)
@@ -195,7 +195,7 @@ extension Cell {
     let commit = Commit(on: thread) { $0.addOrigin(self) }
     commit.prepare(self)
     change()
-    borrow(newest) { stamp($0, isByClosure: thread.evaluation != nil) }
+    borrow(newest) { stamp($0, isByClosure: commit.isByClosure) }
     settle()
     return commit.finish()
   }

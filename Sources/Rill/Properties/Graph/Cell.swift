@@ -141,8 +141,9 @@ class Cell: Node, @unchecked Sendable {
 
   // MARK: Under both locks
 
-  final func joinGraph() {
-    guard !isInGraph else { return }
+  @inline(__always) final func joinGraph() { if !isInGraph { becomeMember() } }
+
+  private final func becomeMember() {
     membership.store(true, ordering: .relaxed)
     stamp(newest, isByClosure: false)
     newest.label = nil

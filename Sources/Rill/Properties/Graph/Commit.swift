@@ -6,7 +6,7 @@ struct Commit {
   /// Safe: it does not outlive the call that it is made in (workload `command`).
   private let lent: (thread: Unmanaged<GraphThread>, walk: Unmanaged<Walk>)
   /// What a closure writes goes into both views at once, so that the closure reads it back.
-  private let isByClosure: Bool
+  let isByClosure: Bool
   /// The wave in which it has to wait.
   private let ahead: Wave?
 
@@ -16,7 +16,7 @@ struct Commit {
     lent = (.passUnretained(thread), .passUnretained(thread.graph.walk))
     isByClosure = thread.evaluation != nil
     ahead = lent.walk.lend { walk in
-      walk.begin(at: thread.graph.tick())
+      walk.begin(at: Graph.shared.tick())
       addOrigins(walk)
       walk.spread(includingDormant: includingDormant)
       return walk.meetsWave && thread.evaluation == nil ? Wave.unite(allIn: walk) : nil

@@ -29,7 +29,7 @@ final class Walk {
   @inline(__always) func spread(includingDormant: Bool = false) {
     spread { _, edge in
       borrow(edge.dependent) { node in
-        if node.isDormant || node.holdsReferences { mayFreeResults = true }
+        if node.isDormant ? node.hasResult : node.holdsReferences { mayFreeResults = true }
         return includingDormant || !node.isDormant
       }
     }

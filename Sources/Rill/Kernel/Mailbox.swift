@@ -54,9 +54,8 @@ class Mailbox<Value>: @unchecked Sendable {
   /// Safe without the lock: this thread is the consumer, and a source's events never overlap.
   @usableFromInline final func slotForResumedSource() -> UnsafeMutablePointer<Value>? {
     guard isSourceResumedHere else { return nil }
-    // Safe: this holds both (workload `for-await`).
-    borrow(valve) { $0.noteArrival() }
-    return borrow(waiting) { $0.attachLast() }
+    valve.noteArrival()
+    return waiting.attachLast()
   }
 
   @usableFromInline @inline(never) final func push(_ value: Value) {

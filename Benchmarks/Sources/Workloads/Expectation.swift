@@ -73,7 +73,7 @@ struct Expectation {
     .init(workload: "hop-backlog", allocations: 0.1, checksum: sum),
     .init(workload: "main-backlog", allocations: 0.1, checksum: sum),
     .init(workload: "seq", allocations: none, checksum: evenTriples),
-    .init(workload: "command", allocations: 8 + none, checksum: sum),
+    .init(workload: "command", allocations: 7 + none, checksum: sum),
     .lines,
     .init(workload: "live-bytes", allocations: 0) { $0 },
   ]

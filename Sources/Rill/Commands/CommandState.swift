@@ -128,10 +128,10 @@ final class CommandState: @unchecked Sendable {  // Safe: the cell's lock guards
     return decision
   }
 
-  /// Returns the execution that has to start next, if any. Nil if `execution` is neither running nor
-  /// waiting, so that of an ending and a cancellation only one counts.
-  func end(_ execution: Execution) -> Execution?? {
-    decide {
+  /// Calls `conclude` before the subscribers of the state hear, and returns the execution that has to
+  /// start next. Of an ending and a cancellation only the first counts.
+  func end(_ execution: Execution, conclude: () -> Void) -> Execution? {
+    decide { () -> Execution?? in
       switch exchange(&execution.phase, with: .outside) {
       case .outside: return nil
       case .undecided:
@@ -142,7 +142,9 @@ final class CommandState: @unchecked Sendable {  // Safe: the cell's lock guards
       }
       if running.isEmpty && waiting.isEmpty { idlePeriods &+= 1 }
       return .some(running.isEmpty ? waiting.popFirst().map(admit) : nil)
-    }
+    } beforeTelling: { ending in
+      if ending != nil { conclude() }
+    } ?? nil
   }
 
   /// Makes other threads wait for this thread's batch before they read the state. One that is told
@@ -164,7 +166,9 @@ final class CommandState: @unchecked Sendable {  // Safe: the cell's lock guards
     return execution
   }
 
-  @inline(__always) private func decide<Result>(_ body: () -> Result) -> Result {
+  @inline(__always) private func decide<Result>(
+    _ body: () -> Result, beforeTelling: (Result) -> Void = { _ in }
+  ) -> Result {
     var result: Result?
     // Safe: this holds it.
     borrow(cell) { cell in
@@ -174,6 +178,8 @@ final class CommandState: @unchecked Sendable {  // Safe: the cell's lock guards
         return status != before
       } change: { version in
         version.withStored { (stored: Stored<Status>) in stored.value = status }
+      } beforeTelling: {
+        beforeTelling(result!)
       }
     }
     return result.take()!

@@ -92,24 +92,23 @@ class Executor: @unchecked Sendable {  // Safe: it has only constants and an ato
     order.tell(end) { end }
   }
 
-  /// What the handlers of the ending write is one edit with the change of state. Where there is no
-  /// handler to run, it needs no batch.
+  /// An ending that nobody can hear needs no batch (workload `command`).
   fileprivate final func finish(_ execution: Execution, _ error: (any Error)?) {
-    guard error == nil && !execution.outcome.hasBeenJoined else {
+    guard error == nil && !execution.outcome.hasBeenJoined && !Batch.isOpen else {
       return finish(execution, error) {}
     }
-    guard let next = state.end(execution) else { return }
-    execution.outcome.finish(nil)
+    let next = state.end(execution) { execution.outcome.finish(nil) }
     if let next { startAfterEarlierWork(next) }
   }
 
+  /// What the handlers of the ending write is one edit with the change of state.
   private final func finish(_ execution: Execution, _ error: (any Error)?, after last: () -> Void) {
-    let next: Execution? = withBatchedUpdates {
-      guard let next = state.end(execution) else { return nil }
-      state.holdReaders()
-      last()
-      execution.outcome.finish(error.map(publish))
-      return next
+    let next = withBatchedUpdates {
+      state.end(execution) {
+        state.holdReaders()
+        last()
+        execution.outcome.finish(error.map(publish))
+      }
     }
     if let next { startAfterEarlierWork(next) }
   }

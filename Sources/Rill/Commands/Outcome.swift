@@ -23,10 +23,11 @@ class Outcome: Broadcaster, @unchecked Sendable {  // Safe: it adds only atomics
   fileprivate func forgetOutputs() {}
 }
 
-final class TypedOutcome<Output>: Outcome, @unchecked Sendable {  // Safe: see `outputs`.
-  /// Safe: it is committed at the gate. An array's type would be looked up at each use (workload
-  /// `command`).
-  private let outputs = RingBuffer<Output>()
+final class TypedOutcome<Output>: Outcome, @unchecked Sendable {  // Safe: see the variables.
+  // Safe: these are committed at the gate. Most work has one output, and as a `just` a small one needs
+  // no allocation and no lookup of a type (workload `command`).
+  @exclusivity(unchecked) private var first: RawSignal?
+  @exclusivity(unchecked) private var further: RingBuffer<Output>?
 
   required init() { super.init(of: Output.self, keepsValues: true) }
 
@@ -34,7 +35,7 @@ final class TypedOutcome<Output>: Outcome, @unchecked Sendable {  // Safe: see `
     let output = output.copy(as: Output.self)
     let turn = gate.commit {
       guard case .none = ending else { return false }
-      if replayCount.load(ordering: .relaxed) > 0 { outputs.append(output) }
+      if replayCount.load(ordering: .relaxed) > 0 { keep(output) }
       return true
     } later: {
       { self.deliver(typed: output) }
@@ -42,20 +43,32 @@ final class TypedOutcome<Output>: Outcome, @unchecked Sendable {  // Safe: see `
     gate.take(turn) { deliver(typed: output) }
   }
 
+  private func keep(_ output: Output) {
+    guard first != nil else {
+      first = RawSignal(just: output)
+      return
+    }
+    if further == nil { further = RingBuffer() }
+    further?.append(output)
+  }
+
   override fileprivate func forgetOutputs() {
-    let forgotten = gate.readCommitted { outputs.takeAll() }
+    let forgotten = gate.readCommitted { (first.take(), further.take()) }
     withExtendedLifetime(forgotten) {}
   }
 
   override func start(_ stage: __owned Stage) {
     isJoined.store(true, ordering: .relaxed)
     let catchUp = CatchUp(stage, of: Output.self)
-    var earlier: [Output] = []
+    var earlier: (first: RawSignal?, further: [Output]?)
     join(stage) {
-      earlier = outputs.elements
+      earlier = (first, further?.elements)
       return catchUp.stage
     } replay: {
-      catchUp.finish { for output in exchange(&earlier, with: []) { stage.send(typed: output) } }
+      catchUp.finish {
+        earlier.first.take()?.sendValue(to: stage)
+        for output in earlier.further.take() ?? [] { stage.send(typed: output) }
+      }
     }
   }
 }

@@ -247,4 +247,33 @@ import Testing
     }
     #expect(oversold.value == 0)
   }
+
+  @Test(arguments: [0, 1, 3]) func whoeverHearsThatTheWorkIsOverFindsItsWholeResult(count: Int) {
+    let (work, found) = (
+      Subject<String, Never>(), Shared<Recorder<String, CommandError<Never>>?>(nil)
+    )
+    let load = Command<Void, String, Never> { work.signal }
+    let (result, outputs) = (load.execute(), (0..<count).map(String.init))
+    let wasCompleted = Shared(false)
+    let watching = load.isExecuting.filter { !$0 }.subscribe { _ in
+      found.value = result.record()
+      wasCompleted.value = found.value!.isCompleted
+    }
+    for output in outputs { work.send(output) }
+    work.complete()
+    watching.dispose()
+    #expect(wasCompleted.value && found.value?.values == outputs)
+  }
+
+  @Test func anEndingInsideABatchIsHeardAfterIt() {
+    let (work, seen) = (Subject<Int, Never>(), Shared<[Bool]>([]))
+    let load = Command<Void, Int, Never> { work.signal }
+    let (result, states) = (load.execute(), load.isExecuting.record())
+    withBatchedUpdates {
+      work.complete()
+      seen.value = states.values
+    }
+    states.dispose()
+    #expect(seen.value == [true] && states.values == [true, false] && result.record().isCompleted)
+  }
 }

@@ -39,6 +39,9 @@ final class Batch {
 
   // MARK: With no lock of the graph's held
 
+  /// Whether this thread is in one.
+  static var isOpen: Bool { GraphThread.withCurrent { $0.batch != nil } }
+
   static func open(on thread: GraphThread) -> Batch {
     let batch = thread.spareBatch.take() ?? Batch()
     batch.openCount = 1

@@ -44,18 +44,25 @@ extension Cell {
     }
   }
 
-  /// `edit`, for closures that run none of the user's code, and so need no batch of their own.
-  @inline(__always) final func update(admit: () -> Bool, change: (Version) -> Void) {
+  /// `edit`, for an `admit` and a `change` that run none of the user's code, and so need no batch of
+  /// their own. `beforeTelling` runs with no lock held.
+  @inline(__always) final func update(
+    admit: () -> Bool, change: (Version) -> Void, beforeTelling: () -> Void
+  ) {
     GraphThread.withCurrent { thread in
       enter()
       guard thread.batch == nil && !hasDrafts else {
         lock.unlock()
-        return edit(admit: { _ in admit() }, change: change)
+        edit(admit: { _ in admit() }, change: change)
+        return beforeTelling()
       }
-      guard admit() else { return lock.unlock() }
+      guard admit() else {
+        lock.unlock()
+        return beforeTelling()
+      }
       Graph.shared.lock.lock()
       joinGraph()
-      commitAndUnlock(change, on: thread)
+      commitAndUnlock(change, on: thread, beforeTelling: beforeTelling)
     }
   }
 
@@ -152,7 +159,9 @@ extension Cell {
   }
 
   /// Call under both locks, outside a batch.
-  private final func commitAndUnlock(_ change: (Version) -> Void, on thread: GraphThread) {
+  private final func commitAndUnlock(
+    _ change: (Version) -> Void, on thread: GraphThread, beforeTelling: () -> Void = {}
+  ) {
     let delivery = commit(on: thread) {
       // The value is later than those of open batches, and does not depend on them.
       if hasDrafts {
@@ -166,6 +175,7 @@ extension Cell {
     }
     Graph.shared.lock.unlock()
     lock.unlock()
+    beforeTelling()
     delivery?.run(on: thread)
     thread.tidyUp()
   }

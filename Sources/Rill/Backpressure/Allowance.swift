@@ -13,11 +13,9 @@ final class Allowance: Valve, @unchecked Sendable {  // Safe: `lock` guards the 
   private var tally = (pause: UInt64(0), values: 0, unsettled: 0)
   /// The input has ended. What is charged to it goes to its payer.
   private var isRetired = false
-  private var holds = 0
-  /// Who waits for its turn behind this input, and the thread that is starting this, if one is.
-  private var heldUp: (outer: Allowance, starter: UInt)?
-  /// It has paused while it was being started.
-  private let isLate = Atomic(false)
+  /// Told of the synchronous sources that pause in this input, or in one that it pays for. It is set
+  /// before the input is started.
+  var stragglers: Stragglers?
 
   /// Nil where nothing below can pause.
   @inline(__always) static func make(
@@ -93,38 +91,11 @@ final class Allowance: Valve, @unchecked Sendable {  // Safe: `lock` guards the 
     settle()
   }
 
-  /// Without a pause, a synchronous inner signal would end before its outer one sent again. So if
-  /// `inner` pauses inside `start`, `outer` is closed until that has caught up.
-  @inline(__always)
-  static func starting(_ inner: Allowance?, holdingUp outer: Allowance?, _ start: () -> Void) {
-    guard let inner, let outer else { return start() }
-    inner.lock.withLock { inner.heldUp = (outer, CurrentThread.id) }
-    start()
-    inner.lock.withLock { inner.heldUp?.starter = 0 }
-  }
-
-  private func waitForTurn(during hold: Hold) {
-    lock.withLock {
-      holds += 1
-      close(for: .turn)
-    }
-    hold.onEnd { [self] in
-      let mustWake = lock.withLock {
-        holds -= 1
-        return holds == 0 && open(for: .turn)
-      }
-      if mustWake { Aftermath.resume(wake) }
-    }
-  }
-
   override func notice(_ hold: Hold, by route: Hold.Route) {
     guard route.isClear() else { return }
     for input in withPayers.prefix(while: { !$0.listens }) { input.settle() }
-    guard route.isSynchronous, let (outer, starter) = lock.withLock({ heldUp }) else { return }
-    if starter == CurrentThread.id || isLate.load(ordering: .relaxed) && outer.isClosed {
-      isLate.store(true, ordering: .relaxed)
-      outer.waitForTurn(during: hold)
-    }
+    guard route.isSynchronous else { return }
+    for input in withPayers { input.stragglers?.count(hold) }
   }
 
   private var withPayers: some Sequence<Allowance> { sequence(first: self) { $0.nextPayer } }

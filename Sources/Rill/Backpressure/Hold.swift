@@ -11,6 +11,8 @@ final class Hold {
     var isClear: () -> Bool = { true }
   }
 
+  private static let ofThread = ThreadScoped<Hold>()
+
   /// Whether a queue is full, so that the wait may be long.
   let isForRoom: Bool
   private let lock = Lock()
@@ -30,13 +32,27 @@ final class Hold {
     StackGuard.checkInAnyBuild()
     var route = route
     for valve in start.chain {
-      if valve is Fanout && !lock.withLock({ reached.insert(ObjectIdentifier(valve)).inserted }) {
-        return
-      }
+      if valve is Fanout && !reach(valve) { return }
       valve.notice(self, by: route)
       guard valve.downstream != nil, let queue = valve as? QueueValve else { continue }
       route.isClear = { [before = route.isClear] in queue.depth == 0 && before() }
     }
+  }
+
+  /// Returns false if it has done so before.
+  func reach(_ valve: Valve) -> Bool {
+    lock.withLock { reached.insert(ObjectIdentifier(valve)).inserted }
+  }
+
+  func hasReached(_ valve: Valve) -> Bool {
+    lock.withLock { reached.contains(ObjectIdentifier(valve)) }
+  }
+
+  /// The hold whose source this thread is going on with.
+  static var continued: Hold? { ofThread.current }
+
+  func continuing<Result>(_ source: () -> Result) -> Result {
+    Self.ofThread.withValue(self, source)
   }
 
   /// Runs `action` just before the source goes on, or when it is certain that it never will.

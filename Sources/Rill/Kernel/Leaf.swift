@@ -12,8 +12,6 @@ final class Leaf: Stage, GateTarget {
   private let allowance: Allowance?
   /// Where the value of an inner `just` goes. Safe: the runner holds it (workload `flat-map`).
   private let justOutput: Unmanaged<Stage>?
-  /// For an outer signal: what its error waits behind, so that a pause costs no value.
-  @exclusivity(unchecked) private var turnOfError: Allowance?
   private let phase = Atomic(Phase.starting)
   private let startingThread = CurrentThread.id
   // Safe: `phase` hands these over between the thread that starts the part and the one that ends it.
@@ -40,7 +38,7 @@ final class Leaf: Stage, GateTarget {
     spawningBy step: Step, in runner: PlanRunner, under join: Frame, _ strand: Strand
   ) {
     self.init(step, in: runner, under: join, strand)
-    turnOfError = Allowance.make(behind: runner.valve)
+    allowance?.stragglers = Stragglers.make(behind: runner.valve)
     subscription.asksForCause = true
   }
 
@@ -112,7 +110,7 @@ final class Leaf: Stage, GateTarget {
       for: inner, payer: allowance, context: Cause.sender(orElse: context))
     StackGuard.checkInAnyBuild()
     var (isOver, error): (Bool, (any Error)?) = (false, nil)
-    Allowance.starting(strand.allowance, holdingUp: turnOfError) {
+    Stragglers.watching(allowance?.stragglers) {
       guard !(inner.recipe is Plan) else {
         error = runner.run(.start(inner, under: join, strand), inside: join)
         return
@@ -151,8 +149,9 @@ final class Leaf: Stage, GateTarget {
 
   private func end(_ error: (any Error)?) {
     runner.withScope(of: frame) { $0.endChild(subscription) }
-    if error != nil && !hasEscaped, let turn = turnOfError.take(), turn.isClosed {
-      return runner.scope(of: frame).whenReady(behind: turn) { self.end(error) }
+    // Only an outer signal has stragglers, whose values its error would cost.
+    if error != nil && !hasEscaped, let stragglers = allowance?.stragglers, stragglers.isClosed {
+      return runner.scope(of: frame).whenReady(behind: stragglers) { self.end(error) }
     }
     self.error = error
     if startingThread != CurrentThread.id && phase.load(ordering: .relaxed) == .starting {

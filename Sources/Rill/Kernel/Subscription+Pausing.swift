@@ -27,8 +27,8 @@ extension Subscription {
     let goOn = { [self] (hold: Hold?) in
       let resume = { [self] in
         hold?.resume()
-        if !hasEnded { source() }
-        withExtendedLifetime(hold) {}
+        guard !hasEnded else { return }
+        if let hold { hold.continuing(source) } else { source() }
       }
       if let home { home(self, resume) } else { place.resume(resume) }
     }
@@ -88,9 +88,10 @@ extension Subscription {
       hold.spread(from: valve, by: Hold.Route(isSynchronous: isSynchronous))
       let waiter = Valve.Waiter(at: blocker) { [self] in
         wait.dispose()
-        if !waitIfClosed(valve, alsoFor: others, isSynchronous: isSynchronous, action) {
-          action(hold)
+        let waitsAgain = hold.continuing {
+          waitIfClosed(valve, alsoFor: others, isSynchronous: isSynchronous, action)
         }
+        if !waitsAgain { action(hold) }
       }
       // Weak, so that only the valve holds the source, and can let go of it.
       if waiter.enlist() {

@@ -72,10 +72,22 @@ private let companions: [String: Step] = [
   "mergeSorted": { Source.mergeSorted([$0, later(0, on: $1)], by: <) },
 ]
 
+@Sendable private func quarter(_ index: Int) -> Source { .from(index * 500..<(index + 1) * 500) }
+
 /// Each makes a synchronous signal of 2,000 rows of its source's value.
 private let unpackers: [String: @Sendable (Source) -> Source] = [
   "flatMap": { $0.flatMap { _ in .from(0..<2000) } },
   "flatMap of a plan": { $0.flatMap { _ in Source.from(0..<900).concat(.from(900..<2000)) } },
+  "flatMap of a flatMap": { $0.flatMap { _ in Source.from(0..<4).flatMap(quarter) } },
+  "flatMap of a mapped flatMap": {
+    $0.flatMap { _ in Source.from(0..<4).flatMap(quarter).map { $0 } }
+  },
+  "flatMap of a merge": { $0.flatMap { _ in .merge((0..<4).map(quarter)) } },
+  "flatMap of a merge and more": {
+    $0.flatMap { _ in Source.merge((0..<3).map(quarter)).concat(quarter(3)) }
+  },
+  "flatMap of a concatMap": { $0.flatMap { _ in Source.from(0..<4).concatMap(quarter) } },
+  "flatMapLatest of a flatMap": { $0.flatMapLatest { _ in Source.from(0..<4).flatMap(quarter) } },
   "bind": { $0.bind { { _ in .next(Source.from(0..<2000)) } } },
   "flatMapLatest": { $0.flatMapLatest { _ in .from(0..<2000) } },
   "flatMapFirst": { $0.flatMapFirst { _ in .from(0..<2000) } },
@@ -116,7 +128,18 @@ private let unpackers: [String: @Sendable (Source) -> Source] = [
     pages.send(0)
     pages.fail(TestError())
     time.run()
-    #expect(got.values == Array(0..<2000) && got.error == TestError())
+    #expect(got.values.sorted() == Array(0..<2000) && got.error == TestError())
+  }
+
+  @Test(
+    arguments: unpackers.keys.filter { !$0.contains("Latest") && $0 != "flatMapFirst" }.sorted())
+  func soItDoesForThoseThatBeginInThePause(step: String) {
+    let pages = Subject<Int, TestError>()
+    let got = unpackers[step]!(pages.signal).deliver(on: time).record()
+    for page in 0..<3 { pages.send(page) }
+    pages.fail(TestError())
+    time.run()
+    #expect(got.values.sorted() == (0..<6000).map { $0 / 3 } && got.error == TestError())
   }
 
   @Test func aCursorOfPagesLosesNoRowUnderRetry() {
@@ -131,13 +154,14 @@ private let unpackers: [String: @Sendable (Source) -> Source] = [
 
   @Test func anErrorDoesNotWaitForAnInnerSignalThatHasAThreadOfItsOwn() {
     let (pages, stalled) = (Subject<Int, TestError>(), TestScheduler())
-    let got = pages.flatMap { _ in Source.from(0..<100_000).subscribe(on: time) }
+    let got = pages.flatMap { $0 == 0 ? Source.from(0...).subscribe(on: time) : .from(-2000..<0) }
       .deliver(on: stalled).record()
     pages.send(0)
     time.run()
+    pages.send(1)
     pages.fail(TestError())
-    stalled.run()
-    #expect(got.values.count < 1000 && got.error == TestError())
+    for _ in 0..<100 { for scheduler in [stalled, time] { scheduler.run() } }
+    #expect(got.values.filter { $0 < 0 } == Array(-2000..<0) && got.error == TestError())
   }
 
   @Test func disposalEndsTheWaitOfAnError() {

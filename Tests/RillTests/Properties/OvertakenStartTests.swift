@@ -39,6 +39,19 @@ import Testing
     #expect(seen.values == [1, 21, 31])
   }
 
+  @Test func oneThatStartsFromABatchsWritesNeverSeesThemUndone() {
+    let (mine, theirs, runs) = (MutableProperty(0), MutableProperty(0), Shared(0))
+    let both = mine.combined(with: theirs) { one, other in
+      if runs.increment() == 1 { runElsewhere { for value in 1...2 { theirs.value = value } } }
+      return [one, other]
+    }
+    let seen = withBatchedUpdates {
+      mine.value = 1
+      return both.record()
+    }
+    #expect(seen.values == [[1, 0], [1, 2]])
+  }
+
   private func heard(
     in surroundings: Surroundings, _ shape: Shape,
     by start: (MutableProperty<Int>, _ subscribe: @escaping @Sendable () -> Void) -> Void

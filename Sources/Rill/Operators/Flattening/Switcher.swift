@@ -13,6 +13,7 @@ final class Switcher {
   private let context: TaskContext
   /// Nil where nothing below can pause.
   private let account: Allowance?
+  private let stragglers: Stragglers?
   /// They belong to the outer signal until that has ended, and then to the gate's owner.
   @exclusivity(unchecked) private var current: Subscription?
   /// That of the present inner signal, unless it listens, and so is not what the outer one causes.
@@ -26,7 +27,8 @@ final class Switcher {
     let parent = output.subscription
     (self.output, self.valueType, context) = (output, valueType, parent.lastingContext())
     gate = Gate(downstream: parent.valve)
-    account = Allowance.make(behind: gate)
+    stragglers = Stragglers.make(behind: gate)
+    account = Allowance.make(behind: stragglers)
     outer = parent.addChild(valve: account ?? gate)
     (outer.context, outer.asksForCause) = (context, true)
   }
@@ -77,6 +79,7 @@ final class Switcher {
 
   private func makePausingInlet(for inner: RawSignal, replacing old: Subscription?) -> Inlet {
     let allowance = Allowance.make(behind: gate, payer: account, listens: true)
+    allowance?.stragglers = stragglers
     exchange(&charged, with: inner.traits.contains(.listens) ? nil : allowance)?.retire()
     return makeInlet(behind: allowance ?? gate, charging: allowance, replacing: old)
   }
@@ -94,7 +97,7 @@ final class Switcher {
 
   @inline(__always) private func start(_ inner: RawSignal, _ inlet: __owned Inlet) {
     guard account != nil else { return inner.start(inlet) }
-    Allowance.starting(inlet.allowance, holdingUp: account) { inner.start(inlet) }
+    Stragglers.watching(stragglers) { inner.start(inlet) }
     if inlet.subscription.hasEnded { inlet.allowance?.retire() }
   }
 
@@ -109,8 +112,8 @@ final class Switcher {
 
   private func outerDidEnd(_ error: (any Error)?) {
     output.subscription.disposeChild(outer)
-    if error != nil, let account, account.isClosed {
-      return output.subscription.whenReady(behind: account) { self.outerDidEnd(error) }
+    if error != nil, let stragglers, stragglers.isClosed {
+      return output.subscription.whenReady(behind: stragglers) { self.outerDidEnd(error) }
     }
     gate.run { [self] in
       isOuterDone = true

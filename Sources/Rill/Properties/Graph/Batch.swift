@@ -139,16 +139,18 @@ final class Batch {
     return snapshot
   }
 
-  /// Returns false, and lets `watcher` go on hearing, if its node depends on no draft.
-  func suspend(_ watcher: Watcher, on thread: GraphThread) -> Bool {
+  /// Whether `node` depends on a cell that it has written.
+  func hasDraft(above node: Node, on thread: GraphThread) -> Bool {
     let walk = thread.graph.walk
     walk.begin(at: thread.graph.tick())
     forEachDraft { cell, _ in walk.addOrigin(cell) }
     walk.spread(includingDormant: true)
-    guard watcher.node.walk == walk.time else { return false }
+    return node.walk == walk.time
+  }
+
+  func suspend(_ watcher: Watcher) {
     (isUsed, watcher.since) = (true, .max)
     leader.suspended.append(watcher)
-    return true
   }
 
   func holdReaders(reachedBy walk: Walk, on thread: GraphThread) {

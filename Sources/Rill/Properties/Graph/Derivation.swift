@@ -80,10 +80,14 @@ class Derivation: Node, @unchecked Sendable {  // Safe: as a `Node` is.
       snapshot = $0
     }.unsafelyUnwrapped
     let isShared = settledNewest?.toOpaque() == version.toOpaque()
-    if isShared { watcher.since = thread.graph.now }
+    let isDrafted = !isShared && thread.batch?.hasDraft(above: self, on: thread) == true
+    // Beside a result of drafts, the edits that have overtaken it would show an older state.
+    if isShared || isDrafted { watcher.since = thread.graph.now }
     version.lend(watcher.begin)
     // A result that is this thread's alone has to be checked against what everybody sees.
-    if !isShared && thread.batch?.suspend(watcher, on: thread) != true {
+    if isDrafted {
+      thread.batch?.suspend(watcher)
+    } else if !isShared {
       thread.announce([Wave.Change(for: watcher, reachedThrough: snapshot)])
     }
     snapshot = nil

@@ -105,6 +105,10 @@ extension RandomGraph {
       "flatMapLong", source.flatMap { .from($0..<$0 + 300) }, trace.flatMap { $0..<$0 + 300 },
       [.reorders, .holds], grows: 300)
     add(
+      "flatMapNested",
+      source.flatMap { Numbers.from([$0, $0 + 150]).flatMap { .from($0..<$0 + 150) } },
+      trace.flatMap { $0..<$0 + 300 }, [.reorders, .holds], grows: 300)
+    add(
       "concatMapLong", source.concatMap { .from($0..<$0 + 300) }, trace.flatMap { $0..<$0 + 300 },
       .holds, grows: 300)
     add(

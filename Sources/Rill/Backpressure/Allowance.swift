@@ -35,19 +35,20 @@ final class Allowance: Valve, @unchecked Sendable {  // Safe: `lock` guards the 
   override func fullValve(despiteAllowances: Bool) -> Valve? {
     guard let full = downstream?.fullValve(despiteAllowances: true) else { return nil }
     if despiteAllowances { return full }
-    let (pause, limit) = (full.pause, max(1, lowestLimit(downTo: full)))
+    let (pause, limit) = (full.pause, nextLimit)
     return lock.withLock { tally.pause == pause && tally.values >= limit }
       ? downstream?.fullValve : nil
   }
 
-  /// A `prefetch` on the way holds, even while a later queue is the reason for the pause.
-  private func lowestLimit(downTo full: Valve) -> Int {
-    var (limit, next) = (min(full.limit, Valve.defaultLimit), downstream)
-    while let valve = next, valve !== full {
+  /// The limit of the next queue, or of a `prefetch` for it, even while a later one is the reason for
+  /// the pause.
+  private var nextLimit: Int {
+    var limit = Valve.defaultLimit
+    for valve in chain {
       if valve.isFull { limit = min(limit, valve.limit) }
-      next = valve.downstream
+      if valve is QueueValve { break }
     }
-    return limit
+    return max(1, limit)
   }
 
   override func busyValve(for reasons: Reasons) -> Valve? {

@@ -249,11 +249,12 @@ final class Fanout: Valve, @unchecked Sendable {  // Safe: see the variables.
     }
     let reason: Reasons =
       surplus < 0 && full?.contains { $0.isClosed && !$0.isFull } == true ? .turn : .full
+    let pause = full?.allSatisfy(\.isFull) == true ? full?.map(\.pause).max() ?? 0 : 0
     let old = lock.withLock {
       mindsOnlyBacklog = blockers != nil && mayWaitForSource
       excess = closes && full == nil ? surplus + Self.surveyInterval : nil
       queueUsers = excess == nil ? [:] : survey.users
-      if closes { close(for: reason) }
+      if closes { close(for: reason, in: pause) }
       let new = Dictionary(waiters.map { (ObjectIdentifier($0.valve), $0) }) { first, _ in first }
       return exchange(&waits, with: new)
     }

@@ -103,4 +103,21 @@ private let shortSources: [String: @Sendable () -> Ints] = [
     #expect(got.values.count == 100 && loaded.value <= 6)
     got.dispose()
   }
+
+  @Test func aLimitBeyondTheNextQueueTakesNoValueFromASwitch() {
+    let (taps, stalled) = (Subject<Int, Never>(), TestScheduler())
+    let got = taps.flatMapLatest { Ints.from([$0, $0]) }.rateLimit(9, per: .seconds(1), on: time)
+      .deliver(on: stalled).record()
+    for tap in 0..<3 { taps.send(tap) }
+    for _ in 0..<10 { for scheduler in [stalled, time] { scheduler.run() } }
+    #expect(got.values == [0, 0, 1, 1, 2, 2])
+  }
+
+  @Test(arguments: [10, 255]) func aNewWindowGivesAnInputAboveNoFreshAllowance(size: Int) {
+    let read = Shared(0)
+    let rows = Ints.from(0..<200_000).doOnNext { _ in read.increment() }.merge(with: Ints.never)
+    let got = rows.windows(of: size).flatMap { $0 }.zip(with: Ints.never).record()
+    #expect(read.value <= 256 * size + 1024)
+    got.dispose()
+  }
 }

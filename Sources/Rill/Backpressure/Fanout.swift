@@ -249,12 +249,11 @@ final class Fanout: Valve, @unchecked Sendable {  // Safe: see the variables.
     }
     let reason: Reasons =
       surplus < 0 && full?.contains { $0.isClosed && !$0.isFull } == true ? .turn : .full
-    let pause = full?.allSatisfy(\.isFull) == true ? full?.map(\.pause).max() ?? 0 : 0
     let old = lock.withLock {
       mindsOnlyBacklog = blockers != nil && mayWaitForSource
       excess = closes && full == nil ? surplus + Self.surveyInterval : nil
       queueUsers = excess == nil ? [:] : survey.users
-      if closes { close(for: reason, in: pause) }
+      if closes { close(for: reason) }
       let new = Dictionary(waiters.map { (ObjectIdentifier($0.valve), $0) }) { first, _ in first }
       return exchange(&waits, with: new)
     }
@@ -305,10 +304,13 @@ final class Fanout: Valve, @unchecked Sendable {  // Safe: see the variables.
         case .followsOuter: downstream?.fullValve.map { [$0] }
         }
       }
+      // Each new group would otherwise bring a new allowance, and the source would never stop.
+      let isOuterFull = idle == .followsOuter && downstream?.fullValve != nil
       var blockers: [Valve] = []
       repeat {
         let member = members.first!
-        guard let blocker = blocker(of: member.valve) else { return nil }
+        let full = isOuterFull ? member.valve.fullValve(despiteAllowances: true) : nil
+        guard let blocker = blocker(of: member.valve) ?? full else { return nil }
         blockers.append(blocker)
         members.remove(member)
         members.append(member)

@@ -111,14 +111,10 @@ class Valve: @unchecked Sendable {  // Safe: `lock` guards the mutable fields.
     closedFor.load(ordering: .sequentiallyConsistent) & reasons.rawValue != 0
   }
 
-  /// Runs no other code, so it may be called under a lock. One that only passes on the `pause` of
-  /// another takes its number, so that no allowance starts afresh.
-  final func close(for reason: Reasons, in pause: UInt64 = 0) {
+  /// Runs no other code, so it may be called under a lock.
+  final func close(for reason: Reasons) {
     guard !isClosed(for: reason) else { return }
-    var bits = reason.rawValue
-    if reason == .full {
-      bits = pause == 0 ? Self.pauses.add(4, ordering: .relaxed).newValue : pause << 2
-    }
+    let bits = reason == .full ? Self.pauses.add(4, ordering: .relaxed).newValue : reason.rawValue
     closedFor.bitwiseOr(bits, ordering: .sequentiallyConsistent)
   }
 

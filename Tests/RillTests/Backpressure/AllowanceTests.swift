@@ -113,11 +113,14 @@ private let shortSources: [String: @Sendable () -> Ints] = [
     #expect(got.values == [0, 0, 1, 1, 2, 2])
   }
 
-  @Test(arguments: [10, 255]) func aNewWindowGivesAnInputAboveNoFreshAllowance(size: Int) {
+  @Test(arguments: [10, 255], [false, true])
+  func newWindowsDoNotKeepAPausedSourceGoing(size: Int, isDelayed: Bool) {
     let read = Shared(0)
-    let rows = Ints.from(0..<200_000).doOnNext { _ in read.increment() }.merge(with: Ints.never)
-    let got = rows.windows(of: size).flatMap { $0 }.zip(with: Ints.never).record()
-    #expect(read.value <= 256 * size + 1024)
+    let rows = Ints.from(0..<200_000).doOnNext { _ in read.increment() }
+    let source = isDelayed ? rows.delay(.seconds(1), on: time) : rows.merge(with: Ints.never)
+    let got = source.windows(of: size).flatMap { $0 }.zip(with: Ints.never).record()
+    time.run()
+    #expect(read.value <= (isDelayed ? 65_536 : 0) + 1024)
     got.dispose()
   }
 }

@@ -49,6 +49,7 @@ import Testing
       mine.value = 1
       return both.record()
     }
+    seen.dispose()
     #expect(seen.values == [[1, 0], [1, 2]])
   }
 
